@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#
+#   make            build build/branchsnoop
+#   make demo       install what is missing, build, and trace a kernel function
+#   make test       install what is missing, build, and run the linters and every test
+#   make unit       run the unit tests
+#   make lint       run the linters; `make format` applies clang-format
+#   make programs   build the workloads of tests/programs
+#   make lab        open a shell in a virtual machine that has branch records
+#   make bench      measure against other tools
+#   make install    honours PREFIX and DESTDIR, as does `make uninstall`
+#
+# Settings: CC, CFLAGS, CPPFLAGS, LDFLAGS, CLANG, BPFTOOL, ARCH (x86 or arm64),
+# BUILD=dir, WERROR= to let warnings pass, V=1 to show each command.
+
+VERSION := 0.1.0
+# By their pkg-config names.
+LIBRARIES := libbpf libelf zlib
+
+BUILD ?= build
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+BINARY := $(BUILD)/branchsnoop
+
+.PHONY: all demo test bench lab install uninstall clean
+all: $(BINARY)
+
+include make/toolchain.mk
+include make/bpf.mk
+include make/user.mk
+include make/tests.mk
+
+# These build in a second make, which sees the tools that setup has just installed.
+demo:
+	$(Q)tools/setup build
+	$(Q)$(MAKE) $(PARALLEL) all programs
+	$(Q)BUILD=$(BUILD) tools/demo
+
+test:
+	$(Q)tools/setup build test lab
+	$(Q)BUILD=$(BUILD) tests/run
+
+bench:
+	$(Q)tools/setup build lab bench
+	$(Q)$(MAKE) $(PARALLEL) all programs bench-programs
+	$(Q)BUILD=$(BUILD) tools/bench/run
+
+lab:
+	$(Q)tools/setup build lab
+	$(Q)$(MAKE) $(PARALLEL) all programs
+	$(Q)BUILD=$(BUILD) tools/lab/lab shell
+
+install: $(BINARY)
+	$(call say,INSTALL,$(DESTDIR)$(BINDIR)/branchsnoop)
+	$(Q)install -D -m 755 $(BINARY) "$(DESTDIR)$(BINDIR)/branchsnoop"
+
+uninstall:
+	rm -f "$(DESTDIR)$(BINDIR)/branchsnoop"
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# Each DIR/NAME.bpf.c becomes $(BUILD)/DIR/NAME.skel.h, which declares struct NAME_bpf.
+
+BPF_SOURCES := $(wildcard bpf/*.bpf.c)
+SKELETONS := $(BPF_SOURCES:%.bpf.c=$(BUILD)/%.skel.h)
+
+# The BPF target does not search the host's folder of <asm/...> headers by itself.
+BPF_FLAGS := -target bpf -std=gnu11 -O2 -g -Wall -Wextra -Wconversion $(WERROR) \
+	-D__TARGET_ARCH_$(ARCH) -Ivmlinux/$(ARCH) -iquote . $(call pkg_config,--cflags,libbpf) \
+	-idirafter /usr/include/$(shell $(CC) -print-multiarch 2>/dev/null)
+
+$(BUILD)/bpf.flags: FORCE | toolchain
+	$(call remember,$(CLANG) $(BPF_FLAGS))
+
+# bpftool's linker drops DWARF and keeps BTF, which saves a dependency on llvm-strip.
+.PRECIOUS: $(BUILD)/%.bpf.o
+$(BUILD)/%.bpf.o: %.bpf.c $(BUILD)/bpf.flags
+	$(call say,BPF,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CLANG) $(BPF_FLAGS) -MD -MP -MT $@ -MF $(@:.o=.d) -c $< -o $(@:.o=.debug.o)
+	$(Q)$(BPFTOOL) gen object $@.tmp $(@:.o=.debug.o) && mv $@.tmp $@
+
+$(BUILD)/%.skel.h: $(BUILD)/%.bpf.o
+	$(call say,SKELETON,$@)
+	$(Q)$(BPFTOOL) gen skeleton $< name $(subst -,_,$(notdir $*))_bpf >$@
+
+-include $(BPF_SOURCES:%.c=$(BUILD)/%.d)
