@@ -20,6 +20,8 @@ $(BUILD)/%.bpf.o: %.bpf.c $(BUILD)/bpf.flags
 	$(Q)$(CLANG) $(BPF_FLAGS) -MD -MP -MT $@ -MF $(@:.o=.d) -c $< -o $(@:.o=.debug.o)
 	$(Q)$(BPFTOOL) gen object $@.tmp $(@:.o=.debug.o) && mv $@.tmp $@
 
+# Named as targets, or make would delete them as intermediate files.
+$(SKELETONS):
 $(BUILD)/%.skel.h: $(BUILD)/%.bpf.o
 	$(call say,SKELETON,$@)
 	$(Q)$(BPFTOOL) gen skeleton $< name $(subst -,_,$(notdir $*))_bpf >$@
