@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+
+#define FORMAT_INTO(text, format)                            \
+	do {                                                 \
+		va_list args;                                \
+		va_start(args, format);                      \
+		vsnprintf(text, sizeof(text), format, args); \
+		va_end(args);                                \
+	} while (0)
+
+int fail(struct error *error, const char *format, ...)
+{
+	struct error fresh = { 0 };
+
+	FORMAT_INTO(fresh.what, format);
+	*error = fresh;
+	return -1;
+}
+
+int fail_errno(struct error *error, int code, const char *format, ...)
+{
+	char what[ERROR_TEXT_SIZE];
+
+	FORMAT_INTO(what, format);
+	return fail(error, "%s: %s", what, strerror(abs(code)));
+}
+
+int fail_usage(struct error *error, const char *format, ...)
+{
+	struct error fresh = { .is_usage = true };
+
+	FORMAT_INTO(fresh.what, format);
+	*error = fresh;
+	return -1;
+}
+
+int error_cause(struct error *error, const char *format, ...)
+{
+	FORMAT_INTO(error->cause, format);
+	return -1;
+}
+
+int error_fix(struct error *error, const char *format, ...)
+{
+	FORMAT_INTO(error->fix, format);
+	return -1;
+}
+
+void error_print(const struct error *error, const char *label)
+{
+	log_status("%s: %s", label, error->what);
+	if (error->cause[0])
+		log_status("  cause: %s", error->cause);
+	if (error->fix[0])
+		log_status("  fix:   %s", error->fix);
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/map.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+enum {
+	FIRST_ROOM = 16
+};
+
+static void grow(struct map *map)
+{
+	struct map grown = { .count = map->count, .room = map->room ? map->room * 2 : FIRST_ROOM };
+
+	grown.slots = xcalloc(grown.room, sizeof(*grown.slots));
+	map_for_each(slot, map)
+		*map_probe(&grown, slot->a, slot->b) = *slot;
+	free(map->slots);
+	*map = grown;
+}
+
+void map_put(struct map *map, uint64_t a, uint64_t b, void *value)
+{
+	if (map->count >= map->room / 2)
+		grow(map);
+
+	struct map_slot *slot = map_probe(map, a, b);
+
+	map->count += !slot->value;
+	*slot = (struct map_slot){ a, b, value };
+}
+
+void *map_remove(struct map *map, uint64_t a, uint64_t b)
+{
+	void *value = map_get(map, a, b);
+
+	if (!value)
+		return NULL;
+
+	size_t at = (size_t)(map_probe(map, a, b) - map->slots);
+
+	map->slots[at] = (struct map_slot){ 0 };
+	map->count--;
+	/* The keys that follow may have probed past this slot, so each is placed anew. */
+	for (at = (at + 1) & (map->room - 1); map->slots[at].value;
+	     at = (at + 1) & (map->room - 1)) {
+		struct map_slot moved = map->slots[at];
+
+		map->slots[at] = (struct map_slot){ 0 };
+		*map_probe(map, moved.a, moved.b) = moved;
+	}
+	return value;
+}
+
+void map_free(struct map *map)
+{
+	free(map->slots);
+	*map = (struct map){ 0 };
+}
+
+struct map_slot *map_next(const struct map *map, const struct map_slot *slot)
+{
+	for (size_t at = slot ? (size_t)(slot - map->slots) + 1 : 0; at < map->room; at++)
+		if (map->slots[at].value)
+			return &map->slots[at];
+	return NULL;
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "base/writer.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+
+enum {
+	LONGEST_NUMBER = 20
+};
+
+struct writer *writer_new(int fd)
+{
+	struct writer *out = xcalloc(1, sizeof(*out));
+
+	out->fd = fd;
+	return out;
+}
+
+bool writer_flush(struct writer *out)
+{
+	for (size_t done = 0; done < out->used && !out->error;) {
+		ssize_t written = write(out->fd, out->buffer + done, out->used - done);
+
+		if (written >= 0)
+			done += (size_t)written;
+		else if (errno != EINTR)
+			out->error = errno;
+	}
+	out->used = 0;
+	return !out->error;
+}
+
+void write_long_bytes(struct writer *out, const void *bytes, size_t size)
+{
+	for (const char *next = bytes; size;) {
+		if (out->used == WRITER_ROOM)
+			writer_flush(out);
+
+		size_t part = MIN(size, WRITER_ROOM - out->used);
+
+		memcpy(out->buffer + out->used, next, part);
+		out->used += part;
+		next += part;
+		size -= part;
+	}
+}
+
+/* Where the next @size bytes go. The caller adds what it wrote to @out->used. */
+static char *make_room(struct writer *out, size_t size)
+{
+	if (unlikely(size > WRITER_ROOM - out->used))
+		writer_flush(out);
+	return out->buffer + out->used;
+}
+
+void write_spaces(struct writer *out, size_t count)
+{
+	while (count--)
+		write_char(out, ' ');
+}
+
+void write_unsigned(struct writer *out, uint64_t value)
+{
+	char *text = make_room(out, LONGEST_NUMBER);
+	size_t digits = 1;
+
+	for (uint64_t rest = value; rest >= 10; rest /= 10)
+		digits++;
+	out->used += digits;
+	for (; digits--; value /= 10)
+		text[digits] = (char)('0' + value % 10);
+}
+
+void write_signed(struct writer *out, int64_t value)
+{
+	if (value < 0)
+		write_char(out, '-');
+	write_unsigned(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void write_hex(struct writer *out, uint64_t value)
+{
+	char *text = make_room(out, LONGEST_NUMBER);
+	size_t digits = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
+
+	*text++ = '0';
+	*text++ = 'x';
+	out->used += 2 + digits;
+	for (; digits--; value >>= 4)
+		text[digits] = "0123456789abcdef"[value & 0xf];
+}
+
+void write_format(struct writer *out, const char *format, ...)
+{
+	va_list args, again;
+
+	va_start(args, format);
+	va_copy(again, args);
+
+	size_t room = WRITER_ROOM - out->used;
+	size_t length = (size_t)vsnprintf(out->buffer + out->used, room, format, args);
+
+	if (length < room) {
+		out->used += length;
+	} else {
+		char *text = xcalloc(length + 1, 1);
+
+		vsnprintf(text, length + 1, format, again);
+		write_long_bytes(out, text, length);
+		free(text);
+	}
+	va_end(again);
+	va_end(args);
+}
