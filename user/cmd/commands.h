@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The commands. Each gets the arguments from its own name on, and returns 0, or -1 with @error
+ * filled in. An empty @error means that the command has already said what is wrong. */
+#ifndef BRANCHSNOOP_CMD_COMMANDS_H
+#define BRANCHSNOOP_CMD_COMMANDS_H
+
+#include "base/error.h"
+
+int trace_main(int argc, char **argv, struct error *error);
+int list_main(int argc, char **argv, struct error *error);
+int doctor_main(int argc, char **argv, struct error *error);
+
+#endif

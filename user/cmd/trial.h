@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Tries live capture for real, on a path that we trigger ourselves. */
+#ifndef BRANCHSNOOP_CMD_TRIAL_H
+#define BRANCHSNOOP_CMD_TRIAL_H
+
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "model/capture.h"
+#include "model/target.h"
+#include "symbol/machine.h"
+
+struct trial_result {
+	struct capabilities can;
+	unsigned int tracer_entries; /* the fewest that a hit lost to the tracer */
+};
+
+/* Takes snapshots through @mechanism. @machine follows the running kernel. Fails if the mechanism
+ * or snapshots do not work; trial_snapshots() tells the two apart. */
+int trial_mechanism(struct machine *machine, enum mechanism mechanism, struct trial_result *result,
+		    struct error *error);
+
+/* Succeeds if a snapshot holds the branches that ran just before it. */
+int trial_snapshots(struct capabilities *can, struct error *error);
+
+#endif

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What a source says of all its samples. Later stages ask this, never the vendor or version. */
+#ifndef BRANCHSNOOP_MODEL_CAPTURE_H
+#define BRANCHSNOOP_MODEL_CAPTURE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum origin {
+	ORIGIN_LBR,
+	ORIGIN_CALLCHAIN
+};
+
+struct capabilities {
+	unsigned int depth; /* entries the hardware holds; 0 if there is none, or unknown */
+	uint64_t filter; /* the PERF_SAMPLE_BRANCH_* mask in force */
+	bool has_tsx; /* a clear in_tx bit means "no", not "unknown" */
+};
+
+struct capture {
+	const char *kernel; /* its release, or NULL */
+	enum origin origin;
+	struct capabilities can;
+	int64_t wall_clock_offset_ns; /* added to a sample's time, gives Unix time; 0 if unknown */
+};
+
+struct totals {
+	uint64_t hits;
+	uint64_t lost; /* hits that passed the filters but found no room */
+	uint64_t missed; /* times the kernel skipped a probe, before any filter could run */
+	uint64_t untrusted; /* hits shown without branches, since their CPU was not recording */
+	uint64_t unresolved; /* distinct addresses that have no name */
+};
+
+static inline const char *origin_name(enum origin origin)
+{
+	static const char *const names[] = {
+		[ORIGIN_LBR] = "lbr", [ORIGIN_CALLCHAIN] = "callchain"
+	};
+
+	return names[origin];
+}
+
+#endif

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* One hit or sample: who, where, when, and the branches that led there. */
+#ifndef BRANCHSNOOP_MODEL_SAMPLE_H
+#define BRANCHSNOOP_MODEL_SAMPLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "model/branch.h"
+#include "model/capture.h"
+#include "model/target.h"
+
+enum {
+	COMM_SIZE = 16
+};
+
+enum sample_flag {
+	SAMPLE_HAS_TIME = 1 << 0,
+	SAMPLE_HAS_CPU = 1 << 1,
+	SAMPLE_HAS_TASK = 1 << 2, /* pid and tid; a task outside our PID namespace has none */
+	SAMPLE_HAS_COMM = 1 << 3,
+	SAMPLE_HAS_RETVAL = 1 << 4,
+	SAMPLE_HAS_STACK = 1 << 5, /* one was asked for; it may still be empty */
+	SAMPLE_IS_SNAPSHOT = 1 << 6, /* read by a probe, so it ends in the tracer's own branches */
+	SAMPLE_NOT_RECORDING = 1 << 7, /* the CPU was not recording: every entry is old */
+};
+
+/* Why entries that the hardware delivered are not among a sample's branches. */
+enum removal {
+	REMOVED_TRACER,
+	REMOVED_EMPTY,
+	REMOVED_STALE,
+	REMOVED_WRONG_PATH,
+	REMOVAL_COUNT
+};
+
+struct frame {
+	uint64_t addr;
+	struct site *site; /* set by machine_locate() */
+};
+
+/* The source owns the arrays, which last until its next sample. Stages edit them in place. */
+struct sample {
+	const struct capture *capture;
+	struct machine *machine; /* gives meaning to the addresses */
+	const struct target *target; /* NULL unless a probe was hit */
+	unsigned int flags; /* enum sample_flag */
+	uint32_t cpu, pid, tid;
+	uint64_t time_ns;
+	int64_t retval; /* extended according to target->result */
+	char comm[COMM_SIZE]; /* any bytes, then a NUL */
+
+	struct branch *branches; /* oldest first */
+	size_t count;
+	size_t delivered; /* entries before cleaning */
+	uint32_t removed[REMOVAL_COUNT];
+
+	struct frame *stack; /* innermost first; all but the first are return addresses */
+	size_t stack_depth;
+};
+
+#endif

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* From targets as the user spells them to places in the running kernel. Loads no BPF. */
+#ifndef BRANCHSNOOP_SOURCE_TARGET_RESOLVE_H
+#define BRANCHSNOOP_SOURCE_TARGET_RESOLVE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/vec.h"
+#include "model/target.h"
+#include "symbol/machine.h"
+
+enum {
+	MAX_TARGETS = 1000
+};
+
+/* A target, with all that attaching to it takes. Attaching chooses target.via. */
+struct probe_point {
+	struct target target;
+	unsigned int mechanisms; /* BIT() of each that may work; just one if the user chose */
+	bool from_glob; /* if it cannot be probed, the rest of the run is still wanted */
+	const char *symbol; /* as in kallsyms, or a tracepoint's name without its category */
+	bool symbol_is_shared; /* other functions have this name: attach by address */
+	uint32_t btf_id; /* the function's, or that of btf_trace_NAME; 0 if none */
+	int btf_fd; /* the module's BTF object; 0 for the kernel's own */
+	uint32_t tracepoint_id; /* tracefs's, for the classic kind */
+};
+
+struct probe_points {
+	struct probe_point *at;
+	size_t count, room;
+};
+
+/* Knows what the kernel offers, reading each list when first needed. Owns the points' strings. */
+struct resolver;
+
+struct resolver *resolver_new(struct machine *machine);
+void resolver_free(struct resolver *resolver); /* accepts NULL */
+
+/* Checks the spelling alone, which needs no privileges. Fails with a usage error. */
+int target_check_spelling(const char *spelling, struct error *error);
+
+/* Appends what @spelling names, leaving out points that @points already has. Fails if it names
+ * nothing that can be probed, or if @points would pass MAX_TARGETS. */
+int resolver_add(struct resolver *resolver, const char *spelling, struct probe_points *points,
+		 struct error *error);
+
+#endif

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What is known of the machine that samples came from: which code lay at which address. */
+#ifndef BRANCHSNOOP_SYMBOL_MACHINE_H
+#define BRANCHSNOOP_SYMBOL_MACHINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "model/sample.h"
+#include "symbol/site.h"
+
+/* The images, sites and edges of a run. Several machines may share one. */
+struct catalog;
+
+struct catalog *catalog_new(void);
+void catalog_free(struct catalog *catalog); /* after its machines; accepts NULL */
+
+/* How many distinct addresses had no symbol. */
+uint64_t catalog_unresolved(const struct catalog *catalog);
+
+/* Forgets all sites and edges once they take more than a few megabytes. For callers that keep
+ * none between samples, so that a long run needs no more memory than a short one. */
+void catalog_trim(struct catalog *catalog);
+
+struct machine *machine_new(struct catalog *catalog);
+void machine_free(struct machine *machine); /* accepts NULL */
+
+/* Reads the kernel's, modules' and BPF programs' symbols from a file like /proc/kallsyms. */
+int machine_load_kallsyms(struct machine *machine, const char *path, struct error *error);
+
+/* Loads the running kernel's symbols, and from then on notices code that it loads later. */
+int machine_follow_kernel(struct machine *machine, struct error *error);
+
+/* Picks up modules, BPF programs and trampolines that came or went, such as our own. */
+void machine_refresh_kernel(struct machine *machine);
+
+/* True if kallsyms gave names but only zeros for addresses. */
+bool machine_addresses_hidden(const struct machine *machine);
+
+struct kernel_symbol {
+	const char *name;
+	const char *module; /* NULL in the kernel proper */
+	uint64_t addr, size; /* 0 if hidden */
+	enum code_kind kind;
+};
+
+/* Calls @visit for every function symbol of the kernel and its modules. The strings last as long
+ * as the catalog. */
+void machine_each_kernel_symbol(const struct machine *machine,
+				void (*visit)(void *context, const struct kernel_symbol *symbol),
+				void *context);
+
+/* The address of the kernel's function or variable @name; 0 if absent or hidden. */
+uint64_t machine_kernel_address(const struct machine *machine, const char *name);
+
+/* Never NULL. @pid matters only for user addresses. */
+struct site *machine_site(struct machine *machine, uint32_t pid, uint64_t addr);
+struct edge *machine_edge(struct machine *machine, uint32_t pid, uint64_t from, uint64_t to);
+
+/* Sets the edge of each of @sample's branches, and the site of each frame. */
+void machine_locate(struct sample *sample);
+
+/* Copies @size bytes of code at @addr, or returns false. */
+typedef bool code_reader_fn(void *context, uint64_t addr, void *bytes, size_t size);
+
+/* Says how to read the kernel's text as it runs, with all its patches. NULL: there is no way. */
+void machine_set_kernel_reader(struct machine *machine, code_reader_fn *read, void *context);
+bool machine_read_kernel(const struct machine *machine, uint64_t addr, void *bytes, size_t size);
+
+#endif

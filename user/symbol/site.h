@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Places in binaries. Each exists once, so sites and edges compare, and key tables, by pointer. */
+#ifndef BRANCHSNOOP_SYMBOL_SITE_H
+#define BRANCHSNOOP_SYMBOL_SITE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/location.h"
+
+enum code_kind {
+	CODE_UNKNOWN, /* nothing is known to be mapped there */
+	CODE_KERNEL,
+	CODE_MODULE,
+	CODE_BPF, /* a BPF program */
+	CODE_TRAMPOLINE, /* written by the kernel for a probe: BPF, ftrace or kprobe trampolines */
+	CODE_USER,
+};
+
+struct symbol {
+	const char *name;
+	uint64_t start; /* an offset in its image */
+	uint64_t size;
+};
+
+struct site {
+	struct image *image; /* NULL for CODE_UNKNOWN */
+	uint64_t offset; /* in the image, so the same wherever that was loaded; else the address */
+	uint64_t addr; /* where it was first seen */
+	const struct symbol *symbol; /* or NULL */
+	enum code_kind kind;
+	uint8_t role; /* a cache for analysis/role.h; 0 until asked */
+};
+
+struct edge {
+	struct site *from, *to;
+	uint32_t id; /* counts up from 0, so that tables can index by it */
+};
+
+static inline uint64_t site_symbol_offset(const struct site *site)
+{
+	return site->symbol ? site->offset - site->symbol->start : 0;
+}
+
+/* Describes @site as seen at @addr. The strings last as long as the site. */
+struct location site_location(struct site *site, uint64_t addr);
+
+#endif
