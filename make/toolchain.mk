@@ -25,7 +25,7 @@ Q :=
 say :=
 else
 Q := @
-say = @printf '  %-8s %s\n' '$(1)' '$(2)'
+say = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,@printf '  %-8s %s\n' '$(1)' '$(2)')
 endif
 
 # $(call find_files,FOLDERS,PATTERN)
@@ -43,7 +43,7 @@ need_libraries = @for library in $(1); do \
 # $(call remember,TEXT) rewrites the target only when TEXT changes. Depending on such
 # a file rebuilds after a change that no timestamp shows: other flags, a deleted source.
 remember = @mkdir -p $(@D); text='$(subst ','\'',$(1))'; \
-	[ "$$text" = "$$(cat $@ 2>/dev/null)" ] || printf '%s\n' "$$text" >$@
+	printf '%s\n' "$$text" | cmp -s - $@ || printf '%s\n' "$$text" >$@
 
 .PHONY: toolchain FORCE
 toolchain:
