@@ -22,8 +22,12 @@ $(BUILD)/%.bpf.o: %.bpf.c $(BUILD)/bpf.flags
 
 # Named as targets, or make would delete them as intermediate files.
 $(SKELETONS):
+
+# NOLINT, since the analyser takes what a skeleton hands to libbpf for a leak.
 $(BUILD)/%.skel.h: $(BUILD)/%.bpf.o
 	$(call say,SKELETON,$@)
-	$(Q)$(BPFTOOL) gen skeleton $< name $(subst -,_,$(notdir $*))_bpf >$@
+	$(Q){ echo '// NOLINTBEGIN' && \
+		$(BPFTOOL) gen skeleton $< name $(subst -,_,$(notdir $*))_bpf && \
+		echo '// NOLINTEND'; } >$@
 
 -include $(BPF_SOURCES:%.c=$(BUILD)/%.d)

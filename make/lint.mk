@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# The linters. Each is a target lint-NAME, which tests/run counts as one test.
+
+LINTERS := format layers shell tidy
+
+CLANG_FORMAT ?= clang-format
+CLANG_TIDY ?= clang-tidy
+SHELLCHECK ?= shellcheck
+
+C_FILES = $(call find_files,bpf user vmlinux tests tools,*.[ch])
+SCRIPTS = $(sort $(call find_files,tests tools,*.sh) \
+	$(shell grep -rIlE '^#!.*\b(ba)?sh\b' .ci tests tools --exclude='*.md' --exclude='*.c'))
+
+# A kernel module needs its kernel's headers, so it is only formatted.
+KERNEL_MODULES := $(shell grep -rl --include='*.c' '<linux/module.h>' tools)
+TIDY_SOURCES := $(filter-out $(KERNEL_MODULES),$(call find_files,bpf user tests tools,*.c))
+TIDY_STAMPS := $(TIDY_SOURCES:%.c=$(BUILD)/lint/%.tidy)
+
+.PHONY: lint list-linters $(LINTERS:%=lint-%) format tidy-tool
+lint:
+	$(Q)$(MAKE) $(PARALLEL) --keep-going --output-sync $(LINTERS:%=lint-%)
+
+list-linters:
+	@echo $(LINTERS)
+
+format:
+	$(call need_tools,$(CLANG_FORMAT))
+	$(Q)$(CLANG_FORMAT) -i $(C_FILES)
+
+lint-format:
+	$(call need_tools,$(CLANG_FORMAT))
+	$(Q)$(CLANG_FORMAT) --dry-run --Werror --ferror-limit=3 $(C_FILES) || \
+		{ echo 'Run `make format` to mend the layout.' >&2; exit 1; }
+
+lint-layers:
+	$(Q)tools/lint-layers
+
+lint-shell:
+	$(call need_tools,$(SHELLCHECK))
+	$(Q)$(SHELLCHECK) --format=gcc $(SCRIPTS)
+
+lint-tidy: $(TIDY_STAMPS)
+
+tidy-tool:
+	$(call need_tools,$(CLANG_TIDY))
+
+# Checks that do not suit one kind of code are turned off here, for that kind alone.
+$(BUILD)/lint/%.tidy: private TIDY_FLAGS = $(HOST_FLAGS) $(WARNINGS)
+$(BUILD)/lint/%.bpf.tidy: private TIDY_FLAGS = $(BPF_FLAGS)
+# libbpf's macros declare names like ____name and leave the context unused; helpers are
+# integers cast to pointers.
+$(BUILD)/lint/%.bpf.tidy: private TIDY_OFF = bugprone-reserved-identifier misc-unused-parameters \
+	readability-identifier-naming
+$(BUILD)/lint/tests/unit/%.tidy: private TIDY_FLAGS = $(HOST_FLAGS) $(WARNINGS) $(UNIT_FLAGS)
+# Each Criterion assertion expands to dozens of branches, none of which the analyser
+# knows to end the test.
+$(BUILD)/lint/tests/unit/%.tidy: private TIDY_OFF = clang-analyzer-* readability-function-size
+
+$(BUILD)/lint.flags: FORCE | toolchain tidy-tool
+	$(call remember,$(CLANG_TIDY) $(HOST_FLAGS) $(WARNINGS) $(BPF_FLAGS))
+
+$(BUILD)/lint/%.tidy: %.c .clang-tidy make/lint.mk $(BUILD)/lint.flags | $(SKELETONS)
+	$(call say,TIDY,$<)
+	@mkdir -p $(@D)
+	$(Q)$(CLANG) $(TIDY_FLAGS) -w -M -MP -MT $@ -MF $@.d $<
+	$(Q)$(CLANG_TIDY) --quiet --checks='$(TIDY_OFF:%=-%,)' $< -- $(TIDY_FLAGS) \
+		-fno-caret-diagnostics
+	@touch $@
+
+-include $(TIDY_STAMPS:=.d)
