@@ -6,7 +6,7 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 UNIT_BINARY := $(BUILD)/tests/unit-tests
 UNIT_FLAGS := -iquote tests/unit $(call pkg_config,--cflags,criterion)
 
-PROGRAM_SOURCES := $(wildcard tests/programs/*.c)
+PROGRAM_SOURCES := $(wildcard tests/programs/*.c tests/lib/*.c)
 PROGRAMS := $(PROGRAM_SOURCES:%.c=$(BUILD)/%)
 
 .PHONY: unit unit-binary programs criterion

@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# Plans the lab tests by machine, and boots each machine once for all of its tests.
+
+readonly LAB_TOOL=$ROOT/tools/lab/lab
+readonly MACHINES_AT_ONCE=2
+# A guest that the user started is theirs: we never stop it or empty its share.
+readonly USERS_LAB=${LAB:+$(realpath -m "$LAB")}
+readonly USERS_MACHINE=${LAB:+${MACHINE:-default}}
+
+# Prints the machine's depth and options; fails for an unknown name.
+machine_settings() {
+	awk -v name="$1" '$1 == name "" { $1 = ""; print; found = 1 } END { exit !found }' \
+		"$ROOT/tests/lib/machines"
+}
+
+# Adds a line `FUNCTION FILE` per test to the plan of each machine that FILE names.
+plan_file() {
+	local file=$1 machines machine functions function
+	machines=$(sed -n 's/^# machines://p' "$file")
+	if [[ -z ${machines// /} ]]; then
+		record fail "$(test_name "$file")" "it needs a line like '# machines: default'"
+		return
+	fi
+	functions=$(list_tests "$file")
+	for machine in $machines; do
+		if ! machine_settings "$machine" >/dev/null; then
+			record fail "$(test_name "$file")" "'$machine' is not in tests/lib/machines"
+		elif [[ -z $USERS_LAB || $machine == "$USERS_MACHINE" ]]; then
+			for function in $functions; do
+				echo "$function $file" >>"$WORK/plans/$machine"
+			done
+		fi
+	done
+}
+
+# record_lab VERDICT FILE FUNCTION [NOTE [LOG]]
+record_lab() {
+	local verdict=$1 note=${4:-}
+	if [[ $verdict == skip && ${CI:-} == true ]]; then
+		verdict=fail note="CI allows no skipped lab test: $note"
+	fi
+	record "$verdict" "$(test_name "$2" "$3") [$MACHINE]" "$note" "${5:-}"
+}
+
+skip_machine() {
+	local MACHINE=$1 reason=$2 function file
+	while read -r function file; do
+		record_lab skip "$file" "$function" "$reason"
+	done <"$WORK/plans/$MACHINE"
+}
+
+# Sets $broken to the reason if the machine does not come up.
+boot() {
+	boots=$((boots + 1))
+	console=$BUILD_DIR/consoles/$MACHINE.$boots.log
+	LAB=$WORK/lab-$MACHINE.$boots
+	"$LAB_TOOL" start -d "$DEPTH" "${options[@]}" "$LAB" >"$LAB.log" 2>&1 </dev/null && return
+	broken="the machine did not boot"
+	record fail "lab: boot [$MACHINE]" "console: $console" "$LAB.log"
+	shut_down
+}
+
+shut_down() {
+	[[ -n $LAB && -z $USERS_LAB ]] || return 0
+	"$LAB_TOOL" stop "$LAB" >/dev/null 2>&1
+	cp "$LAB/console" "$console" 2>/dev/null
+	LAB=
+}
+
+# Fails the test just run if it left the guest unfit for the next, which gets a new boot.
+check_guest() {
+	local status=0 problem
+	"$LAB_TOOL" exec "$LAB" "$BUILD_DIR/tests/lib/bpf-leftovers" >>"$log" 2>&1 </dev/null ||
+		status=$?
+	case $status in
+	0) return ;;
+	1) problem="it left BPF programs loaded" ;;
+	125) problem="GUEST PANIC" ;;
+	*) problem="the guest no longer answers" ;;
+	esac
+	if ((status != 1)); then
+		{ echo "--- the end of $console" && tail -n 60 "$LAB/console"; } >>"$log" 2>&1
+	fi
+	verdict=fail note="$problem; $note"
+	[[ -z $USERS_LAB ]] || broken="an earlier test spoilt the guest in $LAB: restart it"
+	shut_down
+}
+
+run_lab_test() {
+	local file=$1 function=$2 verdict note log
+	[[ -n $LAB || -n $broken ]] || boot
+	if [[ -n $broken ]]; then
+		record_lab fail "$file" "$function" "$broken"
+		return
+	fi
+	SHARE=$LAB/share
+	# An earlier test's file must not satisfy this one.
+	[[ -n $USERS_LAB ]] || find "$SHARE" -mindepth 1 -delete
+	run_test "$file" "$function"
+	check_guest
+	record_lab "$verdict" "$file" "$function" "$note" "$log"
+}
+
+# Runs as a background job, so the variables and the trap are this machine's alone.
+run_machine() {
+	local settings options boots=0 broken='' console=$USERS_LAB/console function file
+	export MACHINE=$1 LAB=$USERS_LAB SHARE DEPTH
+	read -ra settings < <(machine_settings "$MACHINE")
+	DEPTH=${settings[0]} options=("${settings[@]:1}")
+	trap 'stop_children; shut_down; exit 1' TERM
+	while read -r function file; do
+		run_lab_test "$file" "$function"
+	done <"$WORK/plans/$MACHINE"
+	shut_down
+	rm "$WORK/plans/$MACHINE"
+}
+
+run_machines() {
+	local machine
+	mkdir -p "$BUILD_DIR/consoles"
+	for machine; do
+		(($(jobs -pr | wc -l) < MACHINES_AT_ONCE)) || wait -n
+		[[ -n $USERS_LAB ]] || rm -f "$BUILD_DIR/consoles/$machine".*.log
+		run_machine "$machine" &
+	done
+	wait
+	for machine; do
+		[[ ! -e $WORK/plans/$machine ]] || record fail "lab [$machine]" "its runner died"
+	done
+}
+
+suite_lab() {
+	local files file machines machine reason
+	build all programs || return
+	mkdir "$WORK/plans"
+	mapfile -t files < <(suite_files lab "$@")
+	for file in "${files[@]}"; do
+		plan_file "$file"
+	done
+	# The longest plan first, so that the machines finish close together.
+	mapfile -t machines < <(ls -S "$WORK/plans")
+	if [[ -n $USERS_LAB ]] || reason=$("$LAB_TOOL" check 2>&1); then
+		run_machines "${machines[@]}"
+		return
+	fi
+	for machine in "${machines[@]}"; do
+		skip_machine "$machine" "$reason"
+	done
+}
