@@ -29,6 +29,7 @@ include make/toolchain.mk
 include make/bpf.mk
 include make/user.mk
 include make/tests.mk
+include make/bench.mk
 include make/lint.mk
 
 # These build in a second make, which sees the tools that setup has just installed.

@@ -47,14 +47,17 @@ tidy-tool:
 # Checks that do not suit one kind of code are turned off here, for that kind alone.
 $(BUILD)/lint/%.tidy: private TIDY_FLAGS = $(HOST_FLAGS) $(WARNINGS)
 $(BUILD)/lint/%.bpf.tidy: private TIDY_FLAGS = $(BPF_FLAGS)
-# libbpf's macros declare names like ____name and leave the context unused; helpers are
-# integers cast to pointers.
+# libbpf's macros declare names like ____name, and often leave the context unused.
 $(BUILD)/lint/%.bpf.tidy: private TIDY_OFF = bugprone-reserved-identifier misc-unused-parameters \
 	readability-identifier-naming
 $(BUILD)/lint/tests/unit/%.tidy: private TIDY_FLAGS = $(HOST_FLAGS) $(WARNINGS) $(UNIT_FLAGS)
 # Each Criterion assertion expands to dozens of branches, none of which the analyser
 # knows to end the test.
 $(BUILD)/lint/tests/unit/%.tidy: private TIDY_OFF = clang-analyzer-* readability-function-size
+
+$(BENCH_SOURCES:%.c=$(BUILD)/lint/%.tidy): private TIDY_FLAGS = \
+	$(HOST_FLAGS) $(WARNINGS) $(BENCH_FLAGS)
+$(BENCH_SOURCES:%.c=$(BUILD)/lint/%.tidy): | $(BENCH_SKELETONS)
 
 $(BUILD)/lint.flags: FORCE | toolchain tidy-tool
 	$(call remember,$(CLANG_TIDY) $(HOST_FLAGS) $(WARNINGS) $(BPF_FLAGS))
