@@ -3,7 +3,8 @@
 
 # guest_raw 'SHELL LINE': passes output and status through, so it also works with `&`.
 guest_raw() {
-	"$ROOT/tools/lab/lab" exec "${LAB:?only lab tests have a guest}" bash -c "$*"
+	"$ROOT/tools/lab/lab" exec "${LAB:?only lab tests have a guest}" \
+		"PATH=${BUILD_DIR@Q}:${BUILD_DIR@Q}/tests/programs:\$PATH; $*"
 }
 
 # guest 'SHELL LINE': like `run`.

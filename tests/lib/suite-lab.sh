@@ -70,7 +70,7 @@ shut_down() {
 # Fails the test just run if it left the guest unfit for the next, which gets a new boot.
 check_guest() {
 	local status=0 problem
-	"$LAB_TOOL" exec "$LAB" "$BUILD_DIR/tests/lib/bpf-leftovers" >>"$log" 2>&1 </dev/null ||
+	"$LAB_TOOL" exec "$LAB" "${BUILD_DIR@Q}/tests/lib/bpf-leftovers" >>"$log" 2>&1 </dev/null ||
 		status=$?
 	case $status in
 	0) return ;;
@@ -131,6 +131,10 @@ run_machines() {
 
 suite_lab() {
 	local files file machines machine reason
+	if [[ $BUILD_DIR != "$ROOT"/* ]]; then
+		record fail lab "a guest cannot see $BUILD_DIR: choose a BUILD inside the checkout"
+		return
+	fi
 	build all programs || return
 	mkdir "$WORK/plans"
 	mapfile -t files < <(suite_files lab "$@")
