@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# shellcheck shell=bash disable=SC2034,SC2154 # the parts of ../lab share variables
+# What the lab needs from the host. Each check prints one line if it fails.
+
+virtiofsd=/usr/lib/qemu/virtiofsd
+
+# virtiofsd insists on being root and on dropping supplementary groups. For other users that
+# takes a user namespace, and one with subordinate ids, since the plain kind forbids setgroups().
+private_mounts=(unshare --mount)
+((EUID == 0)) || private_mounts+=(--map-auto --map-root-user)
+
+refuse() {
+	echo "lab: $*" >&2
+	return 1
+}
+
+check_programs() {
+	local need missing=() needs=(
+		qemu-system-x86_64:qemu-system-x86 "$virtiofsd:qemu-system-common" busybox:busybox-static
+		cpio:cpio depmod:kmod xz:xz-utils gcc-12:gcc-12 cc:gcc make:make apt-get:apt
+	)
+	((EUID == 0)) || needs+=(newuidmap:uidmap)
+	for need in "${needs[@]}"; do
+		command -v "${need%:*}" >/dev/null || missing+=("${need#*:}")
+	done
+	if command -v busybox >/dev/null && ldd "$(command -v busybox)" &>/dev/null; then
+		missing+=(busybox-static)
+	fi
+	((${#missing[@]} == 0)) || refuse "programs are missing; run: apt-get install ${missing[*]}"
+}
+
+check_qemu() {
+	[[ $HOSTTYPE == x86_64 ]] ||
+		refuse "the guest runs this host's programs, so the host must be x86-64" || return
+	[[ $(qemu-system-x86_64 --version) == *"version 7.2."* ]] ||
+		refuse "the branch recorder is written for QEMU 7.2; use Debian 12"
+}
+
+check_namespaces() {
+	local error advice="run as root with CAP_SYS_ADMIN, or as a user listed in /etc/subuid"
+	error=$("${private_mounts[@]}" mount -t tmpfs lab /run 2>&1) ||
+		refuse "sharing files needs a mount namespace (${error%%$'\n'*}); $advice"
+}
+
+check_host() {
+	check_programs && check_qemu && check_namespaces
+}

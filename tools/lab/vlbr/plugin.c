@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* A QEMU TCG plugin that keeps each vCPU's last taken branches in shared memory. */
+#include <err.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "decode.h"
+#include "qemu-plugin.h"
+#include "vlbr.h"
+
+int qemu_plugin_version = 1;
+
+/* A translated block. Only its last instruction can be a branch. */
+struct block {
+	uint64_t start;
+	uint64_t last; /* the address of the last instruction */
+	uint64_t next; /* the address after it */
+	uint64_t target; /* of a direct branch */
+	uint64_t went; /* where control went last time */
+	unsigned int instructions;
+	enum vlbr_kind kind;
+};
+
+struct vcpu {
+	struct block *previous;
+	unsigned int instructions; /* since the newest entry */
+};
+
+static struct vlbr_shm *shm;
+static struct vcpu vcpus[VLBR_MAX_CPUS];
+
+static void record(unsigned int cpu, uint64_t from, uint64_t to, enum vlbr_kind kind, bool missed)
+{
+	struct vlbr_cpu *lbr = &shm->cpu[cpu];
+	unsigned int ring = (int64_t)to < 0 ? VLBR_SKIP_KERNEL : VLBR_SKIP_USER;
+	unsigned int instructions = vcpus[cpu].instructions;
+
+	if (lbr->select & (1U << kind | ring))
+		return;
+	lbr->live.entry[lbr->live.recorded++ % VLBR_MAX_DEPTH] = (struct vlbr_entry){
+		.from = from,
+		.to = to,
+		.cycles = instructions > UINT16_MAX ? UINT16_MAX : (uint16_t)instructions,
+		.kind = (uint8_t)kind,
+		.mispredicted = missed,
+	};
+	vcpus[cpu].instructions = 0;
+}
+
+/* Intel SDM: #DB stops recording and is not itself recorded. */
+static void stop_at_debug_exception(unsigned int cpu, const struct block *from)
+{
+	struct vlbr_cpu *lbr = &shm->cpu[cpu];
+	uint64_t before = lbr->live.recorded;
+
+	if (from->kind != VLBR_NONE)
+		record(cpu, from->last, from->next, from->kind, false);
+	lbr->unresolved_next = lbr->live.recorded != before ? from->next : 0;
+	lbr->enabled = 0;
+}
+
+static bool fell_through(const struct block *from, uint64_t to)
+{
+	if (from->kind == VLBR_NONE)
+		return to == from->next || to == from->last; /* a rep prefix loops on itself */
+	return from->kind == VLBR_JCC && to == from->next;
+}
+
+static bool was_interrupted(const struct block *from, uint64_t to)
+{
+	if (from->kind == VLBR_JCC || from->kind == VLBR_REL_CALL || from->kind == VLBR_REL_JMP)
+		return to != from->target;
+	return from->kind == VLBR_NONE;
+}
+
+static void leave_block(unsigned int cpu, struct block *from, uint64_t to)
+{
+	bool missed = from->went && from->went != to;
+
+	vcpus[cpu].instructions += from->instructions;
+	if (to == shm->debug_entry) {
+		stop_at_debug_exception(cpu, from);
+		return;
+	}
+	if (to == shm->timer_entry) {
+		shm->cpu[cpu].at_timer = shm->cpu[cpu].live;
+		record(cpu, from->last, to, VLBR_FAR, false);
+		return;
+	}
+	from->went = to;
+	if (fell_through(from, to))
+		return;
+	if (was_interrupted(from, to))
+		record(cpu, from->last, to, VLBR_FAR, false);
+	else
+		record(cpu, from->last, to, from->kind, missed && from->kind != VLBR_RET);
+}
+
+static void on_execute(unsigned int cpu, void *data)
+{
+	struct block *block = data;
+
+	if (shm->cpu[cpu].enabled && vcpus[cpu].previous)
+		leave_block(cpu, vcpus[cpu].previous, block->start);
+	vcpus[cpu].previous = block;
+}
+
+/* Blocks are never freed: QEMU does not say when it drops one. */
+static void on_translate(uint64_t id, struct qemu_plugin_tb *tb)
+{
+	size_t count = qemu_plugin_tb_n_insns(tb);
+	const struct qemu_plugin_insn *last = qemu_plugin_tb_get_insn(tb, count - 1);
+	size_t size = qemu_plugin_insn_size(last);
+	struct branch branch = decode_branch(qemu_plugin_insn_data(last), size);
+	struct block *block = calloc(1, sizeof(*block));
+
+	(void)id;
+	if (!block)
+		err(1, "cannot describe a translated block");
+	block->instructions = (unsigned int)count;
+	block->start = qemu_plugin_tb_vaddr(tb);
+	block->last = qemu_plugin_insn_vaddr(last);
+	block->next = block->last + size;
+	block->kind = branch.kind;
+	block->target = block->next + (uint64_t)(int64_t)branch.offset;
+	qemu_plugin_register_vcpu_tb_exec_cb(tb, on_execute, QEMU_PLUGIN_CB_NO_REGS, block);
+}
+
+static void start_watching(uint64_t id)
+{
+	qemu_plugin_register_vcpu_tb_trans_cb(id, on_translate);
+}
+
+/* The boot runs unwatched, which is faster. The reset discards all that was translated so far. */
+static void await_driver(uint64_t id, struct qemu_plugin_tb *tb)
+{
+	static bool reset_requested;
+
+	(void)tb;
+	if (!shm->timer_entry || reset_requested)
+		return;
+	reset_requested = true;
+	qemu_plugin_reset(id, start_watching);
+}
+
+static bool map_shared_memory(const char *path)
+{
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+
+	if (fd < 0)
+		return false;
+	shm = mmap(NULL, VLBR_SHM_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	close(fd);
+	return shm != MAP_FAILED;
+}
+
+int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
+{
+	static const char option[] = "shm=";
+
+	(void)info;
+	if (argc != 1 || strncmp(argv[0], option, strlen(option)) != 0) {
+		warnx("the branch recorder takes one option, shm=FILE");
+		return -1;
+	}
+	if (!map_shared_memory(argv[0] + strlen(option))) {
+		warn("the branch recorder cannot map %s", argv[0]);
+		return -1;
+	}
+	qemu_plugin_register_vcpu_tb_trans_cb(id, await_driver);
+	return 0;
+}
