@@ -53,17 +53,17 @@ unpack_kernel() {
 	echo "$release" >release
 	sed -i "s#/usr/src/#$kernel/usr/src/#" "usr/src/linux-headers-$release/Makefile"
 	depmod -b . "$release"
-	collect_boot_modules "$release"
 }
 
 # Numbered, so that the guest can load them in the order of their names.
 collect_boot_modules() {
 	local module number=10
 	mkdir boot-modules
-	modprobe -C /dev/null -d "$PWD" -S "$1" --show-depends -a "${boot_modules[@]}" |
+	modprobe -C /dev/null -d "$kernel" -S "$release" --show-depends -a "${boot_modules[@]}" |
 		sed -n 's/^insmod \(.*[^ ]\) *$/\1/p' | awk '!seen[$0]++' |
 		while read -r module; do
-			xz -dcf "$module" >"boot-modules/$((number++)).ko"
+			xz -dcf "$module" >"boot-modules/$number.ko"
+			number=$((number + 1))
 		done
 }
 
@@ -79,6 +79,7 @@ unpack_debug_files() {
 }
 
 build_tools() {
+	collect_boot_modules
 	cp -r "$here"/{exec,vlbr,build.mk} .
 	quietly "cannot build the lab's programs" \
 		make -f build.mk -j"$(nproc)" HEADERS="$kernel/usr/src/linux-headers-$release"
@@ -93,7 +94,7 @@ fill_cache() {
 	cache_entry "$kernel" unpack_kernel
 	release=$(<"$kernel/release")
 	# Named after the sources, so that several checkouts can share the cache.
-	digest=$(cat "$here"/{exec,vlbr}/* "$here/build.mk" | sha256sum)
+	digest=$(cat "$here"/{exec,vlbr}/* "$here"/{build.mk,host/cache.sh} | sha256sum)
 	tools=$kernel/tools-${digest:0:12}
 	MAKEFLAGS='' cache_entry "$tools" build_tools
 }

@@ -74,7 +74,7 @@ make_initrd() (
 	cd initrd.d || exit
 	install "$here/guest/init" init
 	install "$(command -v busybox)" "$tools/agent" "$tools/vlbr/vlbr.ko" "$here/guest/bashrc" lab
-	cp -r "$kernel/boot-modules" lab
+	cp -r "$tools/boot-modules" lab
 	print_settings checkout share release pmu depth snapshot debug_stops leftovers debug >lab/settings
 	find . | cpio -o -H newc -R 0:0 --quiet >../initrd
 )
