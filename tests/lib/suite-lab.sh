@@ -78,9 +78,7 @@ check_guest() {
 	125) problem="GUEST PANIC" ;;
 	*) problem="the guest no longer answers" ;;
 	esac
-	if ((status != 1)); then
-		{ echo "--- the end of $console" && tail -n 60 "$LAB/console"; } >>"$log" 2>&1
-	fi
+	((status == 1)) || echo "The whole console is in $console" >>"$log"
 	verdict=fail note="$problem; $note"
 	[[ -z $USERS_LAB ]] || broken="an earlier test spoilt the guest in $LAB: restart it"
 	shut_down
