@@ -33,6 +33,14 @@ int machine_load_kallsyms(struct machine *machine, const char *path, struct erro
 /* Loads the running kernel's symbols, and from then on notices code that it loads later. */
 int machine_follow_kernel(struct machine *machine, struct error *error);
 
+struct kernel_files {
+	const char *kallsyms, *modules; /* as in /proc; the strings must outlive the machine */
+	uint64_t interval_ns; /* the least time between two looks at either; 0 for no limit */
+};
+
+/* machine_follow_kernel() with other files. */
+int machine_follow_files(struct machine *machine, struct kernel_files files, struct error *error);
+
 /* Picks up modules, BPF programs and trampolines that came or went, such as our own. */
 void machine_refresh_kernel(struct machine *machine);
 

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "symbol/catalog.h"
+
+enum {
+	/* With the tables that index them, these take about 6 MB. */
+	MOST_PLACES_KEPT = 48 * 1024,
+	/* Past this, an address that returns after a trim is counted again. */
+	MOST_NAMELESS_KEPT = 32 * 1024,
+};
+
+struct catalog *catalog_new(void)
+{
+	return xcalloc(1, sizeof(struct catalog));
+}
+
+static void forget_places(struct catalog *catalog)
+{
+	map_free(&catalog->sites);
+	map_free(&catalog->edges);
+	arena_free(&catalog->places);
+	catalog->generation++;
+}
+
+void catalog_free(struct catalog *catalog)
+{
+	if (!catalog)
+		return;
+	forget_places(catalog);
+	map_for_each(slot, &catalog->images)
+		image_free(slot->value);
+	map_free(&catalog->images);
+	map_free(&catalog->nameless);
+	free(catalog);
+}
+
+void catalog_trim(struct catalog *catalog)
+{
+	if (catalog->sites.count + catalog->edges.count > MOST_PLACES_KEPT)
+		forget_places(catalog);
+}
+
+uint64_t catalog_unresolved(const struct catalog *catalog)
+{
+	return catalog->unresolved;
+}
+
+struct image *catalog_adopt(struct catalog *catalog, struct image *image)
+{
+	uint64_t fingerprint = image_fingerprint(image);
+	struct image *known = map_get(&catalog->images, fingerprint, image->symbols.count);
+
+	if (known) {
+		image_free(image);
+		return known;
+	}
+	map_put(&catalog->images, fingerprint, image->symbols.count, image);
+	return image;
+}
+
+static void count_nameless(struct catalog *catalog, const struct site *site)
+{
+	if (map_get(&catalog->nameless, (uintptr_t)site->image, site->offset))
+		return;
+	catalog->unresolved++;
+	if (catalog->nameless.count < MOST_NAMELESS_KEPT)
+		map_put(&catalog->nameless, (uintptr_t)site->image, site->offset, catalog);
+}
+
+struct site *catalog_site(struct catalog *catalog, struct image *image, uint64_t base,
+			  uint64_t addr)
+{
+	uint64_t offset = addr - base;
+	struct site *site = map_get(&catalog->sites, (uintptr_t)image, offset);
+
+	if (site)
+		return site;
+	site = arena_alloc(&catalog->places, sizeof(*site));
+	*site = (struct site){
+		.image = image,
+		.offset = offset,
+		.addr = addr,
+		.symbol = image ? image_symbol_at(image, offset) : NULL,
+		.kind = image ? image->kind : CODE_UNKNOWN,
+	};
+	map_put(&catalog->sites, (uintptr_t)image, offset, site);
+	if (!site->symbol && addr) /* 0 is an empty slot, not an address */
+		count_nameless(catalog, site);
+	return site;
+}
+
+struct edge *catalog_edge(struct catalog *catalog, struct site *from, struct site *to)
+{
+	struct edge *edge = map_get(&catalog->edges, (uintptr_t)from, (uintptr_t)to);
+
+	if (edge)
+		return edge;
+	edge = arena_alloc(&catalog->places, sizeof(*edge));
+	*edge = (struct edge){ .from = from, .to = to, .id = (uint32_t)catalog->edges.count };
+	map_put(&catalog->edges, (uintptr_t)from, (uintptr_t)to, edge);
+	return edge;
+}
+
+struct location site_location(struct site *site, uint64_t addr)
+{
+	return (struct location){
+		.addr = addr,
+		.symbol = site->symbol ? site->symbol->name : NULL,
+		.offset = site_symbol_offset(site),
+		.module = site->image ? site->image->name : NULL,
+	};
+}

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The catalog as machines see it. Everyone else uses symbol/machine.h. */
+#ifndef BRANCHSNOOP_SYMBOL_CATALOG_H
+#define BRANCHSNOOP_SYMBOL_CATALOG_H
+
+#include "base/arena.h"
+#include "base/map.h"
+#include "symbol/image.h"
+#include "symbol/machine.h"
+
+struct catalog {
+	struct map images; /* by fingerprint and number of symbols */
+	struct map sites; /* by image and offset */
+	struct map edges; /* by their two sites */
+	struct arena places; /* holds the sites and edges */
+	uint64_t generation; /* changes when they are forgotten, so that caches can follow */
+	struct map nameless; /* the sites counted in @unresolved; outlives a trim */
+	uint64_t unresolved;
+};
+
+/* Takes @image over. Returns it, or an equal one that was there before. */
+struct image *catalog_adopt(struct catalog *catalog, struct image *image);
+
+/* The site of @addr, in an @image loaded at @base. NULL and 0 where nothing is mapped. */
+struct site *catalog_site(struct catalog *catalog, struct image *image, uint64_t base,
+			  uint64_t addr);
+struct edge *catalog_edge(struct catalog *catalog, struct site *from, struct site *to);
+
+#endif
