@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* A location in JSON and in text, the same in every view. */
+#ifndef BRANCHSNOOP_VIEW_LOCATION_H
+#define BRANCHSNOOP_VIEW_LOCATION_H
+
+#include "symbol/site.h"
+#include "view/json.h"
+
+enum {
+	LOCATION_TEXT_SIZE = 768
+};
+
+/* "map_create+0x3f", "nft_do_chain+0x10 [nf_tables]", or the bare address. Safe for a terminal. */
+struct location_text {
+	size_t length;
+	size_t width; /* in characters */
+	char text[LOCATION_TEXT_SIZE];
+};
+
+/* Both describe @site as seen at @addr. */
+void location_format(struct location_text *out, struct site *site, uint64_t addr);
+void json_location(struct json *json, const char *key, struct site *site, uint64_t addr);
+
+#endif

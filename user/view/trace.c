@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "view/trace.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "view/trace_json.h"
+#include "view/trace_text.h"
+
+struct trace_view {
+	const struct capture *capture;
+	struct trace_style style;
+	struct json json;
+	struct pen pen;
+	bool wrote_hit;
+};
+
+struct trace_view *trace_view_new(struct writer *out, const struct capture *capture,
+				  struct trace_style style)
+{
+	struct trace_view *view = xcalloc(1, sizeof(*view));
+
+	*view = (struct trace_view){
+		.capture = capture,
+		.style = style,
+		.json = { .out = out },
+		.pen = { .out = out, .color = style.color },
+	};
+	if (style.json)
+		trace_json_header(&view->json, capture);
+	return view;
+}
+
+void trace_view_sample(struct trace_view *view, const struct sample *sample)
+{
+	if (view->style.json) {
+		trace_json_hit(&view->json, view->capture, sample, view->style.raw);
+		return;
+	}
+	if (view->wrote_hit)
+		write_char(view->pen.out, '\n');
+	view->wrote_hit = true;
+	trace_text_hit(view->pen, view->capture, sample);
+}
+
+void trace_view_end(struct trace_view *view, const struct totals *totals)
+{
+	if (view->style.json)
+		trace_json_summary(&view->json, totals);
+}
+
+void trace_view_free(struct trace_view *view)
+{
+	free(view);
+}
