@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/vec.h"
 #include "model/target.h"
+#include "source/target/spelling.h"
 #include "symbol/machine.h"
 
 enum {
@@ -46,5 +47,24 @@ int target_check_spelling(const char *spelling, struct error *error);
  * nothing that can be probed, or if @points would pass MAX_TARGETS. */
 int resolver_add(struct resolver *resolver, const char *spelling, struct probe_points *points,
 		 struct error *error);
+
+/* Says why no mechanism attached to @point. @code is the last errno, of either sign. Returns -1. */
+int resolver_explain_failure(struct resolver *resolver, const struct probe_point *point, int code,
+			     struct error *error);
+
+struct listing {
+	const char *name; /* as a target */
+	enum place_kind place;
+	const char *module; /* NULL in the kernel proper */
+	uint64_t addr; /* 0 for a tracepoint, or if hidden */
+	unsigned int mechanisms; /* BIT() of each that may work, at entry or exit */
+};
+
+typedef void listing_fn(void *context, const struct listing *listing);
+
+/* Visits what @pattern, a target, names and can be probed. A bare name or glob finds functions,
+ * then system calls, then tracepoints. Fails if there is nothing to visit. */
+int resolver_list(struct resolver *resolver, const char *pattern, listing_fn *visit, void *context,
+		  struct error *error);
 
 #endif

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Finds what a spelling names, and what stands in the way of probing it. For this folder only. */
+#ifndef BRANCHSNOOP_SOURCE_TARGET_MATCH_H
+#define BRANCHSNOOP_SOURCE_TARGET_MATCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/bits.h"
+#include "base/error.h"
+#include "base/map.h"
+#include "base/vec.h"
+#include "source/target/spelling.h"
+#include "source/target/tracefs.h"
+#include "source/target/types.h"
+#include "symbol/machine.h"
+
+#define BY_TRAMPOLINE (BIT(VIA_FENTRY) | BIT(VIA_FEXIT))
+#define BY_MULTI (BIT(VIA_KPROBE_MULTI) | BIT(VIA_KRETPROBE_MULTI))
+#define BY_KPROBE (BIT(VIA_KPROBE) | BIT(VIA_KRETPROBE))
+#define AT_EXIT (BIT(VIA_FEXIT) | BIT(VIA_KRETPROBE_MULTI) | BIT(VIA_KRETPROBE))
+#define BY_BTF (BY_TRAMPOLINE | BIT(VIA_TP_BTF))
+
+struct resolver {
+	struct machine *machine;
+	struct arena strings;
+	struct kernel_types types;
+	struct tracefs tracefs;
+	struct map traceable_addresses;
+	bool has_surveyed, has_kprobes, has_multi;
+	unsigned int trampoline_words; /* how many words of arguments a trampoline saves */
+};
+
+struct match {
+	const char *name; /* as a target, without %return */
+	const char *symbol;
+	const char *module; /* NULL in the kernel proper */
+	const char *category; /* a tracepoint's, if tracefs lists it */
+	uint64_t addr, size;
+	bool is_shared;
+	uint32_t btf_id;
+	struct value_type result;
+	unsigned int mechanisms; /* those that may work */
+	const char *obstacle; /* what ruled out the last of the wanted ones */
+};
+
+struct matches {
+	struct match *at;
+	size_t count, room;
+};
+
+/* Takes @mechanisms from @match, because of @obstacle. */
+static inline void match_rule_out(struct match *match, unsigned int mechanisms,
+				  const char *obstacle)
+{
+	if (match->mechanisms & mechanisms)
+		match->obstacle = obstacle;
+	match->mechanisms &= ~mechanisms;
+}
+
+/* Each appends matches in order of name, and leaves them those of @wanted that may work. */
+void match_functions(struct resolver *resolver, const struct spelling *spelling,
+		     unsigned int wanted, struct matches *matches);
+void match_tracepoints(struct resolver *resolver, const struct spelling *spelling,
+		       unsigned int wanted, struct matches *matches);
+
+/* Checks a function against the kernel's slow lists, which match_functions() reads only for globs.
+ */
+void match_check_lists(struct resolver *resolver, struct match *match);
+
+/* Says why @spelling matches nothing, and what is near. Returns -1. */
+int explain_no_match(struct resolver *resolver, const struct spelling *spelling,
+		     struct error *error);
+
+#endif

@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "source/target/resolve.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "source/target/function_name.h"
+#include "source/target/match.h"
+
+struct resolver *resolver_new(struct machine *machine)
+{
+	struct resolver *resolver = xcalloc(1, sizeof(*resolver));
+
+	resolver->machine = machine;
+	return resolver;
+}
+
+void resolver_free(struct resolver *resolver)
+{
+	if (!resolver)
+		return;
+	types_free(&resolver->types);
+	tracefs_free(&resolver->tracefs);
+	map_free(&resolver->traceable_addresses);
+	arena_free(&resolver->strings);
+	free(resolver);
+}
+
+int target_check_spelling(const char *spelling, struct error *error)
+{
+	struct spelling parsed;
+
+	return spelling_parse(&parsed, spelling, error);
+}
+
+static void match_spelling(struct resolver *resolver, const struct spelling *spelling,
+			   unsigned int wanted, struct matches *matches)
+{
+	if (spelling->place == PLACE_TRACEPOINT)
+		match_tracepoints(resolver, spelling, wanted, matches);
+	else
+		match_functions(resolver, spelling, wanted, matches);
+}
+
+/* What matters to attaching, though not to listing. */
+static void check_for_attaching(struct resolver *resolver, const struct spelling *spelling,
+				struct match *match)
+{
+	if (spelling->is_glob && spelling->place == PLACE_FUNCTION &&
+	    function_is_unsafe(match->symbol))
+		match_rule_out(
+			match, match->mechanisms,
+			"it runs inside probes or while the CPU idles, so globs leave it out");
+	if (match->module && (match->mechanisms & BY_BTF) &&
+	    types_module_fd(&resolver->types, match->module) < 0)
+		match_rule_out(match, BY_BTF, "opening a module's BTF takes CAP_SYS_ADMIN");
+}
+
+static struct probe_point point_of(struct resolver *resolver, const struct spelling *spelling,
+				   const struct match *match)
+{
+	char *name = xasprintf("%s%s", match->name, spelling->kind == TARGET_EXIT ? "%return" : "");
+	struct probe_point point = {
+		.target = { .name = arena_strdup(&resolver->strings, name),
+			    .kind = spelling->kind,
+			    .start = match->addr,
+			    .end = match->addr + match->size,
+			    .result = match->result },
+		.mechanisms = match->mechanisms,
+		.from_glob = spelling->is_glob,
+		.symbol = match->symbol,
+		.symbol_is_shared = match->is_shared,
+	};
+
+	free(name);
+	point.target.via = (enum mechanism)__builtin_ctz(match->mechanisms);
+	if (match->mechanisms & BY_BTF) {
+		point.btf_id = match->btf_id;
+		point.btf_fd = match->module ? types_module_fd(&resolver->types, match->module) : 0;
+	}
+	if (match->mechanisms & BIT(VIA_TRACEPOINT))
+		point.tracepoint_id = tracefs_event_id(match->category, match->symbol);
+	return point;
+}
+
+/* One place may be probed twice, if the user chose two mechanisms for it. */
+static bool is_same_point(const struct probe_point *a, const struct probe_point *b)
+{
+	if (!(a->mechanisms & b->mechanisms) || a->target.start != b->target.start)
+		return false;
+	return a->target.start ||
+	       (text_equal(a->symbol, b->symbol) && a->tracepoint_id == b->tracepoint_id) ||
+	       text_equal(a->target.name, b->target.name);
+}
+
+static void add_point(struct probe_points *points, const struct probe_point *point)
+{
+	vec_for_each(old, points) {
+		if (is_same_point(old, point)) {
+			old->mechanisms &= point->mechanisms;
+			old->from_glob &= point->from_glob;
+			return;
+		}
+	}
+	vec_push(points, *point);
+}
+
+static int refuse(const struct spelling *spelling, const struct matches *matches,
+		  struct error *error)
+{
+	const struct match *first = matches->at;
+
+	if (spelling->is_glob)
+		fail(error, "'%s' has %zu match%s, but none can be probed", spelling->text,
+		     matches->count, matches->count == 1 ? "" : "es");
+	else
+		fail(error, "cannot probe '%s'", spelling->text);
+	error_cause(error, "%s: %s", first->name, first->obstacle);
+	if (spelling->kind == TARGET_EXIT && function_never_returns(first->symbol))
+		return error_fix(error, "trace its entry: %s", first->name);
+	if (spelling->is_forced)
+		return error_fix(error,
+				 "leave out the prefix, and a mechanism that works is chosen");
+	if (first->is_shared && !first->addr)
+		return error_fix(error, "`branchsnoop doctor` says how to show the addresses");
+	return error_fix(error, "trace a function that calls it, or one that it calls");
+}
+
+static int refuse_crowd(const struct spelling *spelling, size_t count, struct error *error)
+{
+	if (count > MAX_TARGETS)
+		fail(error, "'%s' matches %zu targets, and the limit is %d", spelling->text, count,
+		     MAX_TARGETS);
+	else
+		fail(error, "with '%s' there are more targets than the limit of %d", spelling->text,
+		     MAX_TARGETS);
+	return error_fix(
+		error,
+		"narrow it, as in 'tcp_v4_*' or 'nft_* [nf_tables]'; `branchsnoop list '%s'` shows the matches",
+		spelling->text);
+}
+
+static void report_left_out(const struct spelling *spelling, struct matches *matches, size_t usable)
+{
+	vec_for_each(match, matches) {
+		if (match->mechanisms)
+			continue;
+		if (spelling->is_glob)
+			log_debug("leaving out %s: %s", match->name, match->obstacle);
+		else
+			log_warning("leaving out %s: %s", match->name, match->obstacle);
+	}
+	if (spelling->is_glob && usable < matches->count)
+		log_note(
+			"leaving out %zu of the %zu matches of '%s', which cannot be probed safely; --verbose names them",
+			matches->count - usable, matches->count, spelling->text);
+}
+
+static int add_matches(struct resolver *resolver, const struct spelling *spelling,
+		       struct matches *matches, struct probe_points *points, struct error *error)
+{
+	size_t usable = 0, before = points->count;
+
+	if (!matches->count)
+		return explain_no_match(resolver, spelling, error);
+	vec_for_each(match, matches) {
+		check_for_attaching(resolver, spelling, match);
+		usable += match->mechanisms != 0;
+	}
+	if (!usable)
+		return refuse(spelling, matches, error);
+	if (usable > MAX_TARGETS)
+		return refuse_crowd(spelling, usable, error);
+	vec_for_each(match, matches) {
+		if (match->mechanisms) {
+			struct probe_point point = point_of(resolver, spelling, match);
+
+			add_point(points, &point);
+		}
+	}
+	if (points->count > MAX_TARGETS) {
+		points->count = before;
+		return refuse_crowd(spelling, usable, error);
+	}
+	report_left_out(spelling, matches, usable);
+	return 0;
+}
+
+int resolver_add(struct resolver *resolver, const char *spelling, struct probe_points *points,
+		 struct error *error)
+{
+	struct spelling parsed;
+	struct matches matches = { 0 };
+
+	if (spelling_parse(&parsed, spelling, error))
+		return -1;
+	match_spelling(resolver, &parsed, spelling_mechanisms(&parsed), &matches);
+
+	int status = add_matches(resolver, &parsed, &matches, points, error);
+
+	vec_free(&matches);
+	return status;
+}
+
+int resolver_explain_failure(struct resolver *resolver, const struct probe_point *point, int code,
+			     struct error *error)
+{
+	enum {
+		KERNEL_ENOTSUPP = 524
+	}; /* escapes from the kernel, though libc has no text for it */
+	struct match match = { .symbol = point->symbol,
+			       .addr = point->target.start,
+			       .mechanisms = point->mechanisms };
+
+	code = abs(code) == KERNEL_ENOTSUPP ? EOPNOTSUPP : abs(code);
+	fail_errno(error, code, "cannot probe %s", point->target.name);
+	if (code == EMFILE)
+		return error_fix(error, "name fewer targets, or raise `ulimit -n`");
+	if (point->target.kind != TARGET_TRACEPOINT)
+		match_check_lists(resolver, &match);
+	if (!match.mechanisms) {
+		fail(error, "cannot probe %s", point->target.name);
+		error_cause(error, "%s", match.obstacle);
+		return error_fix(error, "trace a function that calls it, or one that it calls");
+	}
+	if (code == EPERM || code == EACCES)
+		return error_fix(error, "`branchsnoop doctor` checks privileges and lockdown");
+	return error_fix(
+		error,
+		"`branchsnoop list %s` shows its mechanisms; --verbose shows why each failed",
+		point->symbol);
+}
+
+static size_t list_place(struct resolver *resolver, const struct spelling *spelling,
+			 listing_fn *visit, void *context, struct matches *matches)
+{
+	const unsigned int at_functions = BY_TRAMPOLINE | BY_MULTI | BY_KPROBE;
+	size_t first = matches->count, listed = 0;
+	bool is_narrowed = spelling->is_forced || spelling->kind != TARGET_ENTRY;
+
+	match_spelling(resolver, spelling,
+		       is_narrowed ? spelling_mechanisms(spelling) : at_functions, matches);
+	for (size_t i = first; i < matches->count; i++) {
+		struct match *match = &matches->at[i];
+
+		if (spelling->place != PLACE_TRACEPOINT && !spelling->is_glob)
+			match_check_lists(resolver, match);
+		if (!match->mechanisms)
+			continue;
+		visit(context, &(struct listing){ match->name, spelling->place, match->module,
+						  match->addr, match->mechanisms });
+		listed++;
+	}
+	return listed;
+}
+
+int resolver_list(struct resolver *resolver, const char *pattern, listing_fn *visit, void *context,
+		  struct error *error)
+{
+	struct spelling spelling;
+	struct matches matches = { 0 };
+	int status = 0;
+
+	if (spelling_parse(&spelling, pattern, error))
+		return -1;
+
+	size_t listed = list_place(resolver, &spelling, visit, context, &matches);
+
+	if (spelling.place == PLACE_FUNCTION && spelling.kind == TARGET_ENTRY &&
+	    !spelling.is_forced && !spelling.module[0]) {
+		struct spelling other = spelling;
+
+		other.place = PLACE_SYSCALL;
+		listed += list_place(resolver, &other, visit, context, &matches);
+		other.place = PLACE_TRACEPOINT;
+		other.kind = TARGET_TRACEPOINT;
+		listed += list_place(resolver, &other, visit, context, &matches);
+	}
+	if (!listed)
+		status = matches.count ? refuse(&spelling, &matches, error)
+				       : explain_no_match(resolver, &spelling, error);
+	vec_free(&matches);
+	return status;
+}
