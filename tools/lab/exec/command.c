@@ -71,6 +71,8 @@ int command_start(struct command *command, char *line, const char *term, const s
 
 	command->on_terminal = *term != '\0';
 	setenv("TERM", command->on_terminal ? term : "dumb", 1);
+	/* Loading a locale is slow here, so only terminals get one. */
+	setenv("LANG", command->on_terminal ? "C.UTF-8" : "C", 1);
 	posix_spawn_file_actions_init(&actions);
 	error = command->on_terminal ? connect_terminal(command, &actions, size)
 				     : connect_pipes(command, &actions, theirs);

@@ -8,8 +8,10 @@ qemu_launcher=()
 
 # Any warning or oops ends QEMU, which is how a client learns of it.
 base_kernel_args="console=ttyS0 panic=-1 oops=panic panic_on_warn=1 printk.devkmsg=on"
-# Emulation makes self-tests slow and timing checks unreliable.
-base_kernel_args+=" cryptomgr.notests no_timer_check tsc=reliable"
+# Emulation makes self-tests and ACPI methods slow, and timing checks unreliable.
+base_kernel_args+=" cryptomgr.notests no_timer_check tsc=reliable pci=noacpi"
+# QEMU translates a program anew at each new address, which triples the time it takes to start.
+base_kernel_args+=" norandmaps"
 
 # Prints nothing for a process that has ended. Tells a process from a later one with its id.
 start_time() {
@@ -75,7 +77,7 @@ make_initrd() (
 	install "$here/guest/init" init
 	install "$(command -v busybox)" "$tools/agent" "$tools/vlbr/vlbr.ko" "$here/guest/bashrc" lab
 	cp -r "$tools/boot-modules" lab
-	print_settings checkout share release pmu depth snapshot debug_stops leftovers debug >lab/settings
+	print_settings checkout build share release pmu depth snapshot debug_stops leftovers debug >lab/settings
 	find . | cpio -o -H newc -R 0:0 --quiet >../initrd
 )
 
@@ -132,7 +134,8 @@ start_qemu() {
 	local qemu=(
 		qemu-system-x86_64 -nodefaults -display none -no-reboot -serial file:console
 		-accel "tcg,thread=single" -cpu "$cpu,-erms" -smp 2 -m 2G
-		-object "memory-backend-memfd,id=ram,size=2G,share=on" -machine "pc,memory-backend=ram"
+		-object "memory-backend-memfd,id=ram,size=2G,share=on"
+		-machine "pc,i8042=off,memory-backend=ram"
 		-kernel "$kernel/boot/vmlinuz-$release" -initrd initrd
 		-append "$base_kernel_args$kernel_args"
 	)

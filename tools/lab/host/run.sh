@@ -4,7 +4,7 @@
 
 end_single_use_guest() {
 	stop_machine "$state"
-	[[ ! -e $state/console ]] || mv "$state/console" "$checkout/build/lab/console"
+	[[ ! -e $state/console ]] || mv "$state/console" "$build/lab/console"
 	rm -rf "$state"
 }
 
@@ -24,12 +24,12 @@ await_client() {
 
 run_once() {
 	prepare_machine
-	mkdir -p "$checkout/build/lab"
-	state=$(mktemp -d "$checkout/build/lab/guest.XXXXXX")
+	mkdir -p "$build/lab"
+	state=$(mktemp -d "$build/lab/guest.XXXXXX")
 	trap end_single_use_guest EXIT
 	# Ctrl-C is for the command, so keep it from QEMU; but QEMU must not outlive this script.
 	qemu_launcher=(setsid setpriv --pdeathsig KILL)
-	start_machine "$state" "$checkout/build/lab/share"
+	start_machine "$state" "$build/lab/share"
 	if ((terminal)); then
 		"$tools/client" -T "$state" "$1" <&0 &
 	else
