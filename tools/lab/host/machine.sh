@@ -8,8 +8,8 @@ qemu_launcher=()
 
 # Any warning or oops ends QEMU, which is how a client learns of it.
 base_kernel_args="console=ttyS0 panic=-1 oops=panic panic_on_warn=1 printk.devkmsg=on"
-# Emulation makes self-tests and ACPI methods slow, and timing checks unreliable.
-base_kernel_args+=" cryptomgr.notests no_timer_check tsc=reliable pci=noacpi"
+# Emulation makes self-tests slow and timing checks unreliable.
+base_kernel_args+=" cryptomgr.notests no_timer_check tsc=reliable"
 # QEMU translates a program anew at each new address, which triples the time it takes to start.
 base_kernel_args+=" norandmaps"
 
