@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // Calls getpgid(), which is cheap and which nothing else in the lab calls.
-//   workload time CALLS   makes that many calls, and prints the nanoseconds of one
+//   workload time CALLS   makes that many calls, and prints the nanoseconds that a probe adds
 //   workload tick         makes a call every few milliseconds, until it is killed
 
 #include <stdio.h>
@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 enum {
-	BATCHES = 50,
+	BATCH_CALLS = 5,
+	MAX_CALLS = 100000,
 	TICK_MICROSECONDS = 10000,
 };
 
@@ -29,20 +30,28 @@ static int compare_longs(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-// The median batch leaves out QEMU's first translation, interrupts and the host's other work.
-static long time_one_call(long calls_per_batch)
+static long time_batch(pid_t (*call)(pid_t))
 {
-	long batch_ns[BATCHES];
+	long start = now_ns();
 
-	for (int batch = 0; batch < BATCHES; batch++) {
-		long start = now_ns();
+	for (int i = 0; i < BATCH_CALLS; i++)
+		call(0);
+	return now_ns() - start;
+}
 
-		for (long call = 0; call < calls_per_batch; call++)
-			getpgid(0);
-		batch_ns[batch] = now_ns() - start;
+// getsid() does the same work untraced. Short batches of the two alternate, so a change in
+// the host's speed meets both, and the median leaves out the batches that were interrupted.
+static long time_probe(size_t batches)
+{
+	static long extra_ns[MAX_CALLS / BATCH_CALLS];
+
+	for (size_t i = 0; i < batches; i++) {
+		long untraced_ns = time_batch(getsid);
+
+		extra_ns[i] = time_batch(getpgid) - untraced_ns;
 	}
-	qsort(batch_ns, BATCHES, sizeof(*batch_ns), compare_longs);
-	return batch_ns[BATCHES / 2] / calls_per_batch;
+	qsort(extra_ns, batches, sizeof(*extra_ns), compare_longs);
+	return extra_ns[batches / 2] / BATCH_CALLS;
 }
 
 int main(int argc, char **argv)
@@ -55,10 +64,11 @@ int main(int argc, char **argv)
 
 	long calls = argc == 3 && strcmp(argv[1], "time") == 0 ? strtol(argv[2], NULL, 10) : 0;
 
-	if (calls <= 0 || calls % BATCHES) {
-		fprintf(stderr, "usage: workload tick | time CALLS (a multiple of %d)\n", BATCHES);
+	if (calls <= 0 || calls > MAX_CALLS || calls % BATCH_CALLS) {
+		fprintf(stderr, "usage: workload tick | time CALLS (a multiple of %d, to %d)\n",
+			BATCH_CALLS, MAX_CALLS);
 		return 2;
 	}
-	printf("%ld\n", time_one_call(calls / BATCHES));
+	printf("%ld\n", time_probe((size_t)calls / BATCH_CALLS));
 	return 0;
 }
