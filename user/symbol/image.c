@@ -27,21 +27,22 @@ static size_t alias_penalty(const char *name)
 {
 	enum {
 		WRAPPER = 1000,
-		MARKER = 2000
+		MARKER = 2000,
+		END_MARKER = 3000
 	};
 	static const struct {
 		const char *pattern;
 		size_t penalty;
 	} rules[] = {
-		{ "__x64_sys_*", 0 },	       { "__arm64_sys_*", 0 },
-		{ "__ia32_*", WRAPPER },       { "__do_sys_*", WRAPPER },
-		{ "__se_sys_*", WRAPPER },     { "init_module", WRAPPER },
-		{ "cleanup_module", WRAPPER }, { "_text", MARKER },
-		{ "_stext", MARKER },	       { "__*_start", MARKER },
-		{ "__*_begin", MARKER },       { "__*_end", MARKER },
-		{ "__start_*", MARKER },       { "__end_*", MARKER },
-		{ "__stop_*", MARKER },	       { "*_thunk_array", MARKER },
-		{ "[.$]*", MARKER },
+		{ "__x64_sys_*", 0 },	     { "__arm64_sys_*", 0 },
+		{ "__ia32_*", WRAPPER },     { "__pi_*", WRAPPER },
+		{ "__do_sys_*", WRAPPER },   { "__se_sys_*", WRAPPER },
+		{ "init_module", WRAPPER },  { "cleanup_module", WRAPPER },
+		{ "_text", MARKER },	     { "_stext", MARKER },
+		{ "__*_start", MARKER },     { "__*_begin", MARKER },
+		{ "__*_end", END_MARKER },   { "__start_*", MARKER },
+		{ "__end_*", END_MARKER },   { "__stop_*", END_MARKER },
+		{ "*_thunk_array", MARKER }, { "[.$]*", MARKER },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
