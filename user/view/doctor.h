@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What `doctor` prints. */
+#ifndef BRANCHSNOOP_VIEW_DOCTOR_H
+#define BRANCHSNOOP_VIEW_DOCTOR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+#include "base/vec.h"
+#include "model/target.h"
+#include "view/color.h"
+
+struct check {
+	const char *name;
+	bool ok;
+	char detail[2 * ERROR_TEXT_SIZE + 2];
+	char fix[ERROR_TEXT_SIZE]; /* may be empty */
+};
+
+struct checkup {
+	bool snapshot, sampling;
+	unsigned int depth; /* 0 if unknown */
+	unsigned int working; /* BIT() of each mechanism that took snapshots */
+	unsigned int tracer_entries[MECHANISM_COUNT];
+	VEC(struct check) checks;
+};
+
+void doctor_write_text(struct pen pen, const struct checkup *checkup);
+void doctor_write_json(struct writer *out, const struct checkup *checkup);
+
+#endif
