@@ -44,6 +44,9 @@ lint-tidy: $(TIDY_STAMPS)
 tidy-tool:
 	$(call need_tools,$(CLANG_TIDY))
 
+# Paths explored per function. The default, 225000, spends seconds on each loop.
+ANALYSER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=30000
+
 # Checks that do not suit one kind of code are turned off here, for that kind alone.
 $(BUILD)/lint/%.tidy: private TIDY_FLAGS = $(HOST_FLAGS) $(WARNINGS)
 $(BUILD)/lint/%.bpf.tidy: private TIDY_FLAGS = $(BPF_FLAGS)
@@ -67,7 +70,7 @@ $(BUILD)/lint/%.tidy: %.c .clang-tidy make/lint.mk $(BUILD)/lint.flags | $(SKELE
 	@mkdir -p $(@D)
 	$(Q)$(CLANG) $(TIDY_FLAGS) -w -M -MP -MT $@ -MF $@.d $<
 	$(Q)$(CLANG_TIDY) --quiet --checks='$(TIDY_OFF:%=-%,)' $< -- $(TIDY_FLAGS) \
-		-fno-caret-diagnostics
+		-fno-caret-diagnostics $(ANALYSER_BUDGET)
 	@touch $@
 
 -include $(TIDY_STAMPS:=.d)
