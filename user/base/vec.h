@@ -30,9 +30,9 @@ static inline void *vec_grown(void *at, size_t *room, size_t wanted, size_t size
 	 (void)(vec)->count++)
 
 /* Declares @item, a pointer to each element in turn. */
-#define vec_for_each(item, vec)                                                                   \
-	for (__typeof__((vec)->at) item = (vec)->at; (item) && (item) < (vec)->at + (vec)->count; \
-	     (item)++)
+#define vec_for_each(item, vec)                          \
+	for (__typeof__(*(vec)->at) *(item) = (vec)->at; \
+	     (item) && (item) < (vec)->at + (vec)->count; (item)++)
 
 #define vec_sort(vec, compare)                                                                  \
 	((vec)->count ? qsort((vec)->at, (vec)->count, sizeof(__typeof__(*(vec)->at)), compare) \
