@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The probes. Each takes the snapshot first, since every taken branch before it evicts one of
+ * the traced code's, and only then decides whether the hit is wanted. */
+#include "bpf/slots.h"
+#include "bpf/tasks.h"
+
+char LICENSE[] SEC("license") = "Dual BSD/GPL"; /* the snapshot helper is GPL-only */
+
+bool enabled;
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERF_EVENT_ARRAY);
+	__type(key, __u32);
+	__type(value, __u32);
+} branch_events SEC(".maps");
+
+enum probe_flag {
+	HAS_COOKIE = 1 << 0, /* the target's number is in the link, not in the program's code */
+	RESULT_IN_TRAMPOLINE = 1 << 1,
+	RESULT_IN_REGISTER = 1 << 2,
+};
+
+static __always_inline __u16 target_number(void *ctx, __u32 probe)
+{
+	__u64 number;
+
+	if (probe & HAS_COOKIE)
+		return (__u16)bpf_get_attach_cookie(ctx);
+	asm volatile("%0 = %1" : "=r"(number) : "i"(TARGET_PLACEHOLDER));
+	return (__u16)number;
+}
+
+static __always_inline __u64 return_value(void *ctx, __u32 probe)
+{
+	__u64 value = 0;
+
+	if (probe & RESULT_IN_TRAMPOLINE)
+		bpf_get_func_ret(ctx, &value);
+	if (probe & RESULT_IN_REGISTER)
+		value = PT_REGS_RC((struct pt_regs *)ctx);
+	return value;
+}
+
+/* With its event off, as after the CPU was offline, the snapshot succeeds with old entries. */
+static __always_inline bool is_recording(void)
+{
+	/* The newer helper, with an error apart from the count, is not open to fentry programs. */
+	return (__s64)bpf_perf_event_read(&branch_events, BPF_F_CURRENT_CPU) >= 0;
+}
+
+/* How many items of @size bytes a helper that returned @bytes wrote. */
+static __always_inline __u64 items_written(long bytes, __u64 size, __u64 most)
+{
+	__u64 count = bytes > 0 ? (__u64)bytes / size : 0;
+
+	barrier_var(count); /* or clang drops the bound that the verifier needs */
+	return count > most ? most : count;
+}
+
+static __always_inline __u64 read_stack(void *ctx, __u64 *frames)
+{
+	if (!settings.want_stack)
+		return 0;
+	return items_written(bpf_get_stack(ctx, frames, MAX_FRAMES * sizeof(*frames), 0),
+			     sizeof(*frames), MAX_FRAMES);
+}
+
+static __always_inline void send_hit(void *ctx, __u32 probe, struct slot *slot, __u32 cpu,
+				     long bytes)
+{
+	struct record *record = &slot->record;
+	__u64 task = bpf_get_current_pid_tgid();
+
+	if (!enabled || !is_wanted_cpu(cpu) || !is_wanted_task(record, task))
+		return;
+	if (settings.want_branches && !is_recording())
+		record->flags |= RECORD_NOT_RECORDING;
+
+	__u64 entries = items_written(bytes, ENTRY_WORDS * sizeof(__u64), MAX_ENTRIES);
+	__u64 frames = read_stack(ctx, &slot->words[entries * ENTRY_WORDS]);
+
+	record->time_ns = bpf_ktime_get_ns();
+	record->retval = return_value(ctx, probe);
+	record->target = target_number(ctx, probe);
+	record->cpu = (__u16)cpu;
+	record->entries = (__u8)entries;
+	record->frames = (__u8)frames;
+	submit(slot, cpu, task, entries * ENTRY_WORDS + frames);
+}
+
+static __always_inline int on_hit(void *ctx, __u32 probe)
+{
+	__u32 cpu = bpf_get_smp_processor_id();
+	struct slot *slot = take_slot(cpu);
+	long bytes = 0;
+
+	if (unlikely(!slot)) {
+		count_loss();
+		return 0;
+	}
+	if (settings.want_branches)
+		bytes = bpf_get_branch_snapshot(slot->words,
+						MAX_ENTRIES * ENTRY_WORDS * sizeof(__u64), 0);
+	send_hit(ctx, probe, slot, cpu, bytes);
+	release_slot(slot);
+	return 0;
+}
+
+/* These four are never attached: the loader copies them for each target. The first three must
+ * name some place in order to load, and any that every kernel has will do. */
+SEC("?fentry/schedule_timeout")
+int bsnoop_fentry(void *ctx)
+{
+	return on_hit(ctx, 0);
+}
+
+SEC("?fexit/schedule_timeout")
+int bsnoop_fexit(void *ctx)
+{
+	return on_hit(ctx, RESULT_IN_TRAMPOLINE);
+}
+
+SEC("?tp_btf/sched_switch")
+int bsnoop_tp_btf(void *ctx)
+{
+	return on_hit(ctx, 0);
+}
+
+SEC("?raw_tp")
+int bsnoop_raw_tp(void *ctx)
+{
+	return on_hit(ctx, 0);
+}
+
+SEC("?kprobe")
+int bsnoop_kprobe(void *ctx)
+{
+	return on_hit(ctx, HAS_COOKIE);
+}
+
+SEC("?kretprobe")
+int bsnoop_kret(void *ctx)
+{
+	return on_hit(ctx, HAS_COOKIE | RESULT_IN_REGISTER);
+}
+
+SEC("?kprobe.multi")
+int bsnoop_multi(void *ctx)
+{
+	return on_hit(ctx, HAS_COOKIE);
+}
+
+SEC("?kretprobe.multi")
+int bsnoop_retmulti(void *ctx)
+{
+	return on_hit(ctx, HAS_COOKIE | RESULT_IN_REGISTER);
+}
+
+SEC("?tracepoint")
+int bsnoop_tp(void *ctx)
+{
+	on_hit(ctx, HAS_COOKIE);
+	return 1; /* 0 would hide the event from everyone else who records it with perf */
+}

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What the capture programs and their loader share. */
+#ifndef BRANCHSNOOP_BPF_RECORD_H
+#define BRANCHSNOOP_BPF_RECORD_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+
+enum {
+	MAX_ENTRIES = 64,
+	MAX_FRAMES = 127,
+	MAX_FILTER_IDS = 32,
+	MAX_FILTER_CPUS = 8192,
+	ENTRY_WORDS = 3, /* struct perf_branch_entry */
+	COMM_WORDS = 2,
+};
+
+/* Stands for the target's number in a program that the loader copies for each target. */
+#define TARGET_PLACEHOLDER 0x7a46e7
+
+enum record_flag {
+	RECORD_HAS_TASK = 1 << 0,
+	RECORD_NOT_RECORDING = 1 << 1,
+};
+
+/* In the ring buffer, @entries branch entries follow, newest first, and then @frames addresses. */
+struct record {
+	__u64 time_ns;
+	__u64 retval;
+	__u64 comm[COMM_WORDS];
+	__u32 pid, tid;
+	__u16 target, cpu;
+	__u8 flags, entries, frames;
+};
+
+struct id_list {
+	__u32 count;
+	__u32 ids[MAX_FILTER_IDS];
+};
+
+/* Fixed before loading, so that the verifier removes the code of what is switched off. */
+struct settings {
+	bool want_branches, want_stack;
+	bool only_command, only_cgroup, only_comm, only_cpus;
+	struct id_list pids, tids; /* if either has any, a task must be in one of them */
+	struct id_list ignored_pids;
+	__u64 comm[COMM_WORDS];
+	__u64 cpus[MAX_FILTER_CPUS / 64];
+};
+
+/* What the `followed` map says of COMMAND and its descendants. */
+enum follow_state {
+	FOLLOW_AFTER_EXEC = 1,
+	FOLLOW_NOW
+};
+
+#endif

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The kernel types that bpf/ uses, with only the members it reads. libbpf finds their real
+ * offsets when it loads the programs, so a build needs no kernel BTF. */
+#ifndef BRANCHSNOOP_VMLINUX_COMMON_H
+#define BRANCHSNOOP_VMLINUX_COMMON_H
+
+#include <linux/bpf.h>
+#include <linux/types.h>
+#include <stdbool.h>
+
+/* Tells <bpf/bpf_tracing.h> that registers have their in-kernel names. */
+#define __VMLINUX_H__
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+struct pid_namespace;
+
+struct upid {
+	int nr;
+	struct pid_namespace *ns;
+};
+
+struct pid {
+	unsigned int level;
+	struct upid numbers[1];
+};
+
+struct task_struct {
+	struct task_struct *group_leader;
+	struct pid *thread_pid;
+};
+
+#pragma clang attribute pop
+
+#endif

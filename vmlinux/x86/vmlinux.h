@@ -1,0 +1,13 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The kernel types that bpf/ uses on x86-64. */
+#ifndef BRANCHSNOOP_VMLINUX_X86_VMLINUX_H
+#define BRANCHSNOOP_VMLINUX_X86_VMLINUX_H
+
+#include "../common.h"
+
+struct pt_regs {
+	unsigned long r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
+	unsigned long orig_ax, ip, cs, flags, sp, ss;
+};
+
+#endif
