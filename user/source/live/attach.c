@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "source/live/attach.h"
+
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/bits.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "bpf/record.h"
+
+/* Beyond this many targets, a trampoline each takes too long: one kprobe.multi link serves all. */
+enum {
+	MOST_TRAMPOLINES = 128
+};
+
+struct attachments {
+	const struct capture_bpf *bpf;
+	struct probe_points *points;
+	VEC(struct bpf_link *) links;
+	VEC(int) link_fds;
+	VEC(int) copies; /* of programs, one for each target */
+	struct attempt {
+		bool succeeded;
+		int code; /* of the last failure */
+	} * attempts;
+};
+
+static int keep_link(struct attachments *all, struct bpf_link *link)
+{
+	if (!link)
+		return -errno;
+	vec_push(&all->links, link);
+	return 0;
+}
+
+/* A tracing program belongs to one function from the moment it is loaded. Copying instructions
+ * that libbpf has already relocated is much quicker than opening the object again. */
+static int load_copy(const struct bpf_program *original, const struct probe_point *point,
+		     size_t number)
+{
+	size_t count = bpf_program__insn_cnt(original);
+	struct bpf_insn *code = xcalloc(count, sizeof(*code));
+	LIBBPF_OPTS(bpf_prog_load_opts, options);
+
+	memcpy(code, bpf_program__insns(original), count * sizeof(*code));
+	for (size_t i = 0; i < count; i++)
+		if (code[i].code == (BPF_ALU64 | BPF_MOV | BPF_K) &&
+		    code[i].imm == TARGET_PLACEHOLDER)
+			code[i].imm = (__s32)number;
+	if (bpf_program__type(original) == BPF_PROG_TYPE_TRACING) {
+		options.expected_attach_type = bpf_program__expected_attach_type(original);
+		options.attach_btf_id = point->btf_id;
+		options.attach_btf_obj_fd = (__u32)point->btf_fd;
+	}
+
+	int fd = bpf_prog_load(bpf_program__type(original), bpf_program__name(original),
+			       "Dual BSD/GPL", code, count, &options);
+
+	free(code);
+	return fd;
+}
+
+static int attach_copy(struct attachments *all, enum mechanism via, size_t number)
+{
+	const struct probe_point *point = &all->points->at[number];
+	int program = load_copy(program_for(all->bpf, via), point, number);
+
+	if (program < 0)
+		return program;
+
+	int link =
+		bpf_raw_tracepoint_open(via == VIA_RAW_TRACEPOINT ? point->symbol : NULL, program);
+
+	if (link < 0) {
+		close(program);
+		return link;
+	}
+	vec_push(&all->copies, program);
+	vec_push(&all->link_fds, link);
+	return 0;
+}
+
+static int attach_kprobe(struct attachments *all, enum mechanism via, size_t number)
+{
+	const struct probe_point *point = &all->points->at[number];
+	LIBBPF_OPTS(bpf_kprobe_opts, options, .bpf_cookie = number, .offset = point->target.start,
+		    .retprobe = via == VIA_KRETPROBE);
+	const char *name = point->target.start ? NULL : point->symbol;
+
+	return keep_link(
+		all, bpf_program__attach_kprobe_opts(program_for(all->bpf, via), name, &options));
+}
+
+static int attach_classic_tracepoint(struct attachments *all, enum mechanism via, size_t number)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_TRACEPOINT,
+		.size = sizeof(attr),
+		.config = all->points->at[number].tracepoint_id,
+	};
+	LIBBPF_OPTS(bpf_perf_event_opts, options, .bpf_cookie = number);
+	/* The event's CPU does not matter: its program runs on all of them. */
+	int event = (int)syscall(SYS_perf_event_open, &attr, -1, 0, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (event < 0)
+		return -errno;
+
+	int code = keep_link(all, bpf_program__attach_perf_event_opts(program_for(all->bpf, via),
+								      event, &options));
+
+	if (code)
+		close(event);
+	return code;
+}
+
+static int attach_multi(struct attachments *all, enum mechanism via, const __u64 *numbers,
+			size_t count)
+{
+	unsigned long *addrs = xcalloc(count, sizeof(*addrs));
+	const char **names = xcalloc(count, sizeof(*names));
+
+	for (size_t i = 0; i < count; i++) {
+		addrs[i] = all->points->at[numbers[i]].target.start;
+		names[i] = all->points->at[numbers[i]].symbol;
+	}
+
+	LIBBPF_OPTS(bpf_kprobe_multi_opts, options, .addrs = addrs[0] ? addrs : NULL,
+		    .syms = addrs[0] ? NULL : names, .cookies = numbers, .cnt = count,
+		    .retprobe = via == VIA_KRETPROBE_MULTI);
+	int code = keep_link(all, bpf_program__attach_kprobe_multi_opts(program_for(all->bpf, via),
+									NULL, &options));
+
+	free(addrs);
+	free(names);
+	return code;
+}
+
+static bool is_multi(enum mechanism via)
+{
+	return via == VIA_KPROBE_MULTI || via == VIA_KRETPROBE_MULTI;
+}
+
+/* Only the multi mechanisms take more than one point. */
+static int attach_group(struct attachments *all, enum mechanism via, const __u64 *numbers,
+			size_t count)
+{
+	if (is_multi(via))
+		return attach_multi(all, via, numbers, count);
+	if (via == VIA_KPROBE || via == VIA_KRETPROBE)
+		return attach_kprobe(all, via, numbers[0]);
+	if (via == VIA_TRACEPOINT)
+		return attach_classic_tracepoint(all, via, numbers[0]);
+	return attach_copy(all, via, numbers[0]);
+}
+
+static void note_attempt(struct attachments *all, enum mechanism via, size_t number, int code)
+{
+	struct target *target = &all->points->at[number].target;
+
+	all->attempts[number] = (struct attempt){ code == 0, code };
+	target->via = via;
+	if (code)
+		log_debug("%s refuses %s: %s", target->name, mechanism_name(via), strerror(-code));
+}
+
+/* One function that refuses fails its whole group, so groups are halved until it stands alone. */
+static void attach_in_groups(struct attachments *all, enum mechanism via, const __u64 *numbers,
+			     size_t count)
+{
+	size_t largest = is_multi(via) ? count : 1;
+
+	for (size_t done = 0, size = largest; done < count;) {
+		size = MIN(size, count - done);
+
+		int code = attach_group(all, via, numbers + done, size);
+
+		if (code && size > 1) {
+			size /= 2;
+			continue;
+		}
+		for (size_t i = 0; i < size; i++)
+			note_attempt(all, via, numbers[done++], code);
+		size = largest;
+	}
+}
+
+static void attach_remaining_by(struct attachments *all, enum mechanism via)
+{
+	VEC(__u64) numbers = { 0 };
+
+	for (size_t i = 0; i < all->points->count; i++)
+		if (!all->attempts[i].succeeded && all->points->at[i].mechanisms & BIT(via))
+			vec_push(&numbers, i);
+	attach_in_groups(all, via, numbers.at, numbers.count);
+	vec_free(&numbers);
+}
+
+static int account_for_refusals(struct attachments *all, struct resolver *resolver,
+				struct error *error)
+{
+	const struct probe_point *example = NULL;
+	size_t refused = 0;
+
+	for (size_t i = 0; i < all->points->count; i++) {
+		struct probe_point *point = &all->points->at[i];
+
+		if (all->attempts[i].succeeded)
+			continue;
+		if (!point->from_glob || ++refused == all->points->count)
+			return resolver_explain_failure(resolver, point, all->attempts[i].code,
+							error);
+		point->mechanisms = 0;
+		example = point;
+	}
+	if (example)
+		log_warning(
+			"left out %zu target%s that the kernel refused to probe, such as %s; --verbose lists them",
+			refused, plural(refused), example->target.name);
+	return 0;
+}
+
+int attach_points(struct attachments **out, const struct capture_bpf *bpf,
+		  struct probe_points *points, struct resolver *resolver, struct error *error)
+{
+	struct attachments *all = *out = xcalloc(1, sizeof(*all));
+
+	all->bpf = bpf;
+	all->points = points;
+	all->attempts = xcalloc(points->count, sizeof(*all->attempts));
+	if (points->count > MOST_TRAMPOLINES) {
+		attach_remaining_by(all, VIA_KPROBE_MULTI);
+		attach_remaining_by(all, VIA_KRETPROBE_MULTI);
+	}
+	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
+		attach_remaining_by(all, via);
+	return account_for_refusals(all, resolver, error);
+}
+
+static uint64_t missed_by(int program)
+{
+	struct bpf_prog_info info = { 0 };
+	__u32 size = sizeof(info);
+
+	return program < 0 || bpf_obj_get_info_by_fd(program, &info, &size) ? 0
+									    : info.recursion_misses;
+}
+
+uint64_t attachments_missed(const struct attachments *attachments)
+{
+	uint64_t missed = 0;
+
+	vec_for_each(copy, &attachments->copies)
+		missed += missed_by(*copy);
+	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
+		missed += missed_by(bpf_program__fd(program_for(attachments->bpf, via)));
+	return missed;
+}
+
+void attachments_free(struct attachments *attachments)
+{
+	if (!attachments)
+		return;
+	vec_for_each(link, &attachments->links)
+		bpf_link__destroy(*link);
+	vec_for_each(fd, &attachments->link_fds)
+		close(*fd);
+	vec_for_each(fd, &attachments->copies)
+		close(*fd);
+	vec_free(&attachments->links);
+	vec_free(&attachments->link_fds);
+	vec_free(&attachments->copies);
+	free(attachments->attempts);
+	free(attachments);
+}

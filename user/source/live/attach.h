@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Attaching the capture programs. Everything is held by descriptors, so that the kernel detaches
+ * it however we exit. */
+#ifndef BRANCHSNOOP_SOURCE_LIVE_ATTACH_H
+#define BRANCHSNOOP_SOURCE_LIVE_ATTACH_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "source/live/programs.h"
+#include "source/target/resolve.h"
+
+struct attachments;
+
+/* Attaches to each point by the best of its mechanisms that works, and sets its target's `via`.
+ * Hits carry the point's index. A glob's matches that cannot be probed are left out, with a
+ * warning, and their `mechanisms` becomes 0. Sets *@out even on failure. */
+int attach_points(struct attachments **out, const struct capture_bpf *bpf,
+		  struct probe_points *points, struct resolver *resolver, struct error *error);
+
+/* How often the kernel skipped one of the programs because it was already running one. */
+uint64_t attachments_missed(const struct attachments *attachments);
+
+void attachments_free(struct attachments *attachments); /* accepts NULL */
+
+#endif

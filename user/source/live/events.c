@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "source/live/events.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/log.h"
+#include "source/live/diagnose.h"
+
+struct cpu_event {
+	int fd;
+	uint64_t time_running; /* when last looked at */
+};
+
+struct branch_events {
+	struct perf_event_attr attr;
+	const struct cpu_set *wanted;
+	int map_fd;
+	unsigned int cpu_count;
+	struct cpu_event cpus[];
+};
+
+/* An event that was switched off with its CPU still reads, but its time stands still. */
+static bool has_run_since_last_look(struct cpu_event *event)
+{
+	struct {
+		uint64_t count, time_running;
+	} now;
+
+	if (event->fd < 0 || read(event->fd, &now, sizeof(now)) != sizeof(now) ||
+	    now.time_running == event->time_running)
+		return false;
+	event->time_running = now.time_running;
+	return true;
+}
+
+static void close_on_cpu(struct branch_events *events, unsigned int cpu)
+{
+	if (events->cpus[cpu].fd < 0)
+		return;
+	if (events->map_fd >= 0)
+		bpf_map_delete_elem(events->map_fd, &cpu);
+	close(events->cpus[cpu].fd);
+	events->cpus[cpu] = (struct cpu_event){ .fd = -1 };
+}
+
+static void publish_on_cpu(struct branch_events *events, unsigned int cpu)
+{
+	if (events->map_fd >= 0 && events->cpus[cpu].fd >= 0)
+		bpf_map_update_elem(events->map_fd, &cpu, &events->cpus[cpu].fd, BPF_ANY);
+}
+
+/* Given a CPU and no PMU, the kernel picks the right PMU of a hybrid processor by itself.
+ * Returns -ENODEV if the CPU is offline or not wanted. */
+static int open_on_cpu(struct branch_events *events, unsigned int cpu)
+{
+	if (events->wanted && !cpu_set_has(events->wanted, cpu))
+		return -ENODEV;
+
+	int fd =
+		(int)syscall(SYS_perf_event_open, &events->attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	events->cpus[cpu].fd = fd;
+	publish_on_cpu(events, cpu);
+	return 0;
+}
+
+static void close_all(struct branch_events *events)
+{
+	for (unsigned int cpu = 0; cpu < events->cpu_count; cpu++)
+		close_on_cpu(events, cpu);
+}
+
+/* Returns -ENODEV if no CPU took an event. */
+static int open_all(struct branch_events *events)
+{
+	int result = -ENODEV;
+
+	for (unsigned int cpu = 0; cpu < events->cpu_count; cpu++) {
+		int code = open_on_cpu(events, cpu);
+
+		if (code == -ENODEV)
+			continue;
+		if (code) {
+			close_all(events);
+			return code;
+		}
+		result = 0;
+	}
+	return result;
+}
+
+static bool any_is_running(struct branch_events *events)
+{
+	for (unsigned int cpu = 0; cpu < events->cpu_count; cpu++)
+		if (has_run_since_last_look(&events->cpus[cpu]))
+			return true;
+	return false;
+}
+
+static struct branch_events *new_events(uint64_t filter, const struct cpu_set *cpus)
+{
+	unsigned int cpu_count = (unsigned int)MAX(libbpf_num_possible_cpus(), 1);
+	struct branch_events *events =
+		xcalloc(1, sizeof(*events) + cpu_count * sizeof(events->cpus[0]));
+
+	events->attr = (struct perf_event_attr){
+		.type = PERF_TYPE_HARDWARE,
+		.size = sizeof(events->attr),
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.sample_type = PERF_SAMPLE_BRANCH_STACK,
+		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
+		.branch_sample_type = filter | PERF_SAMPLE_BRANCH_TYPE_SAVE,
+		.pinned = 1, /* recording stops whenever the event is multiplexed out */
+	};
+	events->wanted = cpus;
+	events->map_fd = -1;
+	events->cpu_count = cpu_count;
+	for (unsigned int cpu = 0; cpu < cpu_count; cpu++)
+		events->cpus[cpu].fd = -1;
+	return events;
+}
+
+int branch_events_open(struct branch_events **out, uint64_t filter, const struct cpu_set *cpus,
+		       struct error *error)
+{
+	struct branch_events *events = new_events(filter, cpus);
+	int code = open_all(events);
+
+	if (code) {
+		diagnose_branch_event(error, code, filter);
+	} else if (!any_is_running(events)) {
+		code = -EBUSY;
+		diagnose_idle_event(error);
+	}
+	if (code)
+		branch_events_close(events);
+	*out = code ? NULL : events;
+	return code;
+}
+
+void branch_events_publish(struct branch_events *events, int map_fd)
+{
+	events->map_fd = map_fd;
+	for (unsigned int cpu = 0; cpu < events->cpu_count; cpu++)
+		publish_on_cpu(events, cpu);
+}
+
+void branch_events_revive(struct branch_events *events)
+{
+	for (unsigned int cpu = 0; cpu < events->cpu_count; cpu++) {
+		if (has_run_since_last_look(&events->cpus[cpu]))
+			continue;
+		close_on_cpu(events, cpu);
+		if (!open_on_cpu(events, cpu) && has_run_since_last_look(&events->cpus[cpu]))
+			log_note("CPU %u is recording branches again", cpu);
+	}
+}
+
+void branch_events_close(struct branch_events *events)
+{
+	if (events)
+		close_all(events);
+	free(events);
+}

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The perf events that keep branch recording on: one pinned event for each online CPU. */
+#ifndef BRANCHSNOOP_SOURCE_LIVE_EVENTS_H
+#define BRANCHSNOOP_SOURCE_LIVE_EVENTS_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/parse.h"
+
+struct branch_events;
+
+/* @filter is a PERF_SAMPLE_BRANCH_* mask. @cpus may be NULL for all, and must outlive the events.
+ * Returns 0, or a negative errno with @error filled in and nothing left open. */
+int branch_events_open(struct branch_events **out, uint64_t filter, const struct cpu_set *cpus,
+		       struct error *error);
+
+/* Keeps the events in the BPF perf event array @map_fd, so that programs can check them. */
+void branch_events_publish(struct branch_events *events, int map_fd);
+
+/* Opens events on CPUs that came online, and reopens those that stopped. */
+void branch_events_revive(struct branch_events *events);
+
+void branch_events_close(struct branch_events *events); /* accepts NULL */
+
+#endif

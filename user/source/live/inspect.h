@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Questions that only a BPF program can put to the kernel. */
+#ifndef BRANCHSNOOP_SOURCE_LIVE_INSPECT_H
+#define BRANCHSNOOP_SOURCE_LIVE_INSPECT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "model/capture.h"
+
+/* Takes one snapshot; branch events must be open. Fills in the depth and TSX of @can. */
+int inspect_snapshot(struct capabilities *can, struct error *error);
+
+/* Reads kernel memory, loading its program when first used. Fails under lockdown. */
+struct kernel_reader;
+
+struct kernel_reader *kernel_reader_new(void);
+void kernel_reader_free(struct kernel_reader *reader); /* accepts NULL */
+
+/* A code_reader_fn, whose @context is a kernel_reader. */
+bool kernel_reader_read(void *context, uint64_t addr, void *bytes, size_t size);
+
+/* Sends libbpf's messages to the debug log. */
+void route_libbpf_messages(void);
+
+#endif

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "source/live/live.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#include "base/bits.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "model/branch_filter.h"
+#include "source/live/attach.h"
+#include "source/live/child.h"
+#include "source/live/diagnose.h"
+#include "source/live/events.h"
+#include "source/live/inspect.h"
+#include "source/live/ring.h"
+
+enum {
+	WAIT_MS = 50,
+	UPKEEP_MS = 1000,
+	URGENT_UPKEEP_MS = 20
+};
+
+struct live {
+	struct source source;
+	const struct live_request *request;
+	struct machine *machine;
+	struct utsname host;
+	struct child *child;
+	struct resolver *resolver;
+	struct probe_points points;
+	struct branch_events *events; /* NULL if branches come from call stacks */
+	struct capture_bpf *bpf;
+	struct attachments *attachments;
+	struct ring *ring;
+	enum ring_state ring_state;
+	uint64_t last_upkeep_ns, untrusted_at_upkeep;
+};
+
+static struct live *live_of(const struct source *source)
+{
+	return container_of(source, struct live, source);
+}
+
+static bool task_exists(uint32_t id)
+{
+	return kill((pid_t)id, 0) == 0 || errno != ESRCH;
+}
+
+/* Returns the first of @ids whose existence equals @exists, or 0. */
+static uint32_t find_task(const struct task_ids *ids, bool exists)
+{
+	for (unsigned int i = 0; i < ids->count; i++)
+		if (task_exists(ids->at[i]) == exists)
+			return ids->at[i];
+	return 0;
+}
+
+static bool watched_tasks_have_ended(struct live *live)
+{
+	const struct task_filter *tasks = &live->request->tasks;
+
+	if (live->child)
+		return child_has_ended(live->child);
+	return (tasks->pids.count || tasks->tids.count) && !find_task(&tasks->pids, true) &&
+	       !find_task(&tasks->tids, true);
+}
+
+static void keep_events_running(struct live *live)
+{
+	uint64_t now = now_ns(), untrusted = ring_untrusted(live->ring);
+	uint64_t interval_ms = untrusted > live->untrusted_at_upkeep ? URGENT_UPKEEP_MS : UPKEEP_MS;
+
+	if (!live->events || now - live->last_upkeep_ns < interval_ms * NS_PER_MS)
+		return;
+	branch_events_revive(live->events);
+	live->last_upkeep_ns = now;
+	live->untrusted_at_upkeep = untrusted;
+}
+
+static enum pump_result pump(struct source *source, struct sink sink, struct error *error)
+{
+	struct live *live = live_of(source);
+	struct pollfd waits[] = {
+		{ ring_fd(live->ring), POLLIN, 0 },
+		{ live->child ? child_fd(live->child) : -1, POLLIN, 0 },
+	};
+
+	if (live->ring_state == RING_EMPTY && poll(waits, ARRAY_SIZE(waits), WAIT_MS) < 0 &&
+	    errno != EINTR)
+		return fail_errno(error, errno, "cannot wait for hits");
+	live->ring_state = ring_deliver(live->ring, sink);
+	keep_events_running(live);
+	return live->ring_state == RING_REFUSED || watched_tasks_have_ended(live) ? PUMP_ENDED
+										  : PUMP_MORE;
+}
+
+static void finish(struct source *source, struct sink sink)
+{
+	struct live *live = live_of(source);
+
+	live->bpf->bss->enabled = false;
+	if (live->ring_state == RING_REFUSED)
+		return;
+	while (ring_deliver(live->ring, sink) == RING_HAS_MORE)
+		;
+}
+
+static void count_losses(struct source *source, struct totals *totals)
+{
+	struct live *live = live_of(source);
+
+	totals->lost = live->bpf->bss->lost;
+	totals->missed = attachments_missed(live->attachments);
+	totals->untrusted = ring_untrusted(live->ring);
+}
+
+static void live_close(struct source *source)
+{
+	struct live *live = live_of(source);
+
+	child_free(live->child);
+	attachments_free(live->attachments);
+	branch_events_close(live->events);
+	ring_close(live->ring);
+	capture_bpf__destroy(live->bpf);
+	vec_free(&live->points);
+	resolver_free(live->resolver);
+	free(live);
+}
+
+static const struct source_ops live_ops = { pump, finish, count_losses, live_close };
+
+static int check_tasks_exist(const struct task_filter *tasks, struct error *error)
+{
+	uint32_t missing = find_task(&tasks->pids, false);
+
+	if (!missing)
+		missing = find_task(&tasks->tids, false);
+	if (!missing)
+		return 0;
+	fail(error, "there is no task %u", missing);
+	return error_fix(error, "give an id as `ps -eL` shows it in this PID namespace");
+}
+
+/* Each target and each CPU takes descriptors. COMMAND, already forked, keeps the usual limit. */
+static void raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+}
+
+static int resolve_targets(struct live *live, struct error *error)
+{
+	live->resolver = resolver_new(live->machine);
+	for (size_t i = 0; i < live->request->target_count; i++)
+		if (resolver_add(live->resolver, live->request->targets[i], &live->points, error))
+			return -1;
+	return 0;
+}
+
+static int start_recording(struct live *live, uint64_t filter, struct error *error)
+{
+	const struct task_filter *tasks = &live->request->tasks;
+	struct capabilities *can = &live->source.capture.can;
+
+	if (branch_events_open(&live->events, filter, tasks->has_cpus ? &tasks->cpus : NULL, error))
+		return -1;
+	if (!inspect_snapshot(can, error)) {
+		can->filter = filter;
+		return 0;
+	}
+	branch_events_close(live->events);
+	live->events = NULL;
+	return -1;
+}
+
+/* Call stacks stand in for missing hardware, but not for a filter that the hardware lacks. */
+static bool only_the_filter_is_refused(struct live *live)
+{
+	struct error ignored;
+
+	return live->request->branch_filter &&
+	       !start_recording(live, branch_filter_complete(0, FILTER_BOTH_RINGS), &ignored);
+}
+
+static int choose_origin(struct live *live, struct error *error)
+{
+	const struct live_request *request = live->request;
+	uint64_t filter = branch_filter_complete(request->branch_filter, FILTER_BOTH_RINGS);
+
+	if (request->source != SOURCE_CALLCHAIN) {
+		if (!start_recording(live, filter, error))
+			return 0;
+		if (request->source == SOURCE_LBR || only_the_filter_is_refused(live))
+			return -1;
+		log_note(
+			"no branch records (%s): showing the call stack's edges, labelled callchain. `branchsnoop doctor` says more",
+			error->cause[0] ? error->cause : error->what);
+	}
+	live->source.capture.origin = ORIGIN_CALLCHAIN;
+	return 0;
+}
+
+static int load_and_attach(struct live *live, struct error *error)
+{
+	unsigned int mechanisms = 0;
+
+	vec_for_each(point, &live->points)
+		mechanisms |= point->mechanisms;
+	if (programs_load(&live->bpf, live->request, mechanisms, live->events != NULL, error))
+		return -1;
+	if (live->events)
+		branch_events_publish(live->events, bpf_map__fd(live->bpf->maps.branch_events));
+	if (live->child && programs_follow(live->bpf, child_fd(live->child), error))
+		return -1;
+	return attach_points(&live->attachments, live->bpf, &live->points, live->resolver, error);
+}
+
+static int open_ring(struct live *live, struct error *error)
+{
+	struct sample blank = { .capture = &live->source.capture, .machine = live->machine };
+
+	if (live->events)
+		blank.flags |= SAMPLE_IS_SNAPSHOT;
+	if (live->request->want_stack)
+		blank.flags |= SAMPLE_HAS_STACK;
+	return ring_open(&live->ring, bpf_map__fd(live->bpf->maps.ring), &blank, &live->points,
+			 error);
+}
+
+static int set_up(struct live *live, struct error *error)
+{
+	const struct live_request *request = live->request;
+
+	if (check_tasks_exist(&request->tasks, error))
+		return -1;
+	if (request->command &&
+	    child_fork(&live->child, request->command, request->output_fd == STDOUT_FILENO, error))
+		return -1;
+	raise_descriptor_limit();
+	if (resolve_targets(live, error) || choose_origin(live, error) ||
+	    load_and_attach(live, error))
+		return -1;
+	machine_refresh_kernel(live->machine);
+	return open_ring(live, error);
+}
+
+int live_open(struct source **out, const struct live_request *request, struct machine *machine,
+	      struct error *error)
+{
+	struct live *live = xcalloc(1, sizeof(*live));
+
+	uname(&live->host);
+	live->source.ops = &live_ops;
+	live->source.capture.kernel = live->host.release;
+	live->source.capture.wall_clock_offset_ns =
+		(int64_t)(clock_read_ns(CLOCK_REALTIME) - now_ns());
+	live->request = request;
+	live->machine = machine;
+	if (set_up(live, error)) {
+		live_close(&live->source);
+		return -1;
+	}
+	*out = &live->source;
+	return 0;
+}
+
+unsigned int live_mechanisms(const struct source *source)
+{
+	unsigned int used = 0;
+
+	vec_for_each(point, &live_of(source)->points)
+		if (point->mechanisms)
+			used |= BIT(point->target.via);
+	return used;
+}
+
+static void announce(const struct live *live)
+{
+	const struct target *last = NULL;
+	size_t count = 0;
+
+	vec_for_each(point, &live->points) {
+		if (point->mechanisms) {
+			last = &point->target;
+			count++;
+		}
+	}
+
+	const char *ending = live->child ? "" : "; Ctrl-C ends";
+
+	if (count == 1)
+		log_status("Tracing %s via %s%s", last->name, mechanism_name(last->via), ending);
+	else
+		log_status("Tracing %zu targets%s", count, ending);
+}
+
+int live_start(struct source *source, struct error *error)
+{
+	struct live *live = live_of(source);
+
+	live->bpf->bss->enabled = true;
+	live->last_upkeep_ns = now_ns();
+	if (!live->request->is_trial)
+		announce(live);
+	return live->child ? child_start(live->child, error) : 0;
+}

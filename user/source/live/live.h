@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Live capture as a source. */
+#ifndef BRANCHSNOOP_SOURCE_LIVE_LIVE_H
+#define BRANCHSNOOP_SOURCE_LIVE_LIVE_H
+
+#include "base/error.h"
+#include "source/live/request.h"
+#include "source/source.h"
+#include "symbol/machine.h"
+
+/* Attaches the probes, which stay idle until live_start(). @request and @machine, which follows
+ * the running kernel, must outlive the source. */
+int live_open(struct source **out, const struct live_request *request, struct machine *machine,
+	      struct error *error);
+
+/* A BIT() for each mechanism that some target is attached by. */
+unsigned int live_mechanisms(const struct source *source);
+
+/* Starts capturing, and then COMMAND. */
+int live_start(struct source *source, struct error *error);
+
+#endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+
+#include "source/live/programs.h"
+
+#include <assert.h>
+#include <bpf/bpf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/bits.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "source/live/diagnose.h"
+#include "source/live/readers.h"
+
+#define CGROUP_ROOT "/sys/fs/cgroup"
+
+static_assert((int)MAX_FILTER_IDS == MAX_TASK_IDS && (int)MAX_FILTER_CPUS == MAX_CPUS,
+	      "the programs have room for every filter");
+
+struct bpf_program *program_for(const struct capture_bpf *bpf, enum mechanism mechanism)
+{
+	struct bpf_program *const programs[MECHANISM_COUNT] = {
+		[VIA_FENTRY] = bpf->progs.bsnoop_fentry,
+		[VIA_KPROBE_MULTI] = bpf->progs.bsnoop_multi,
+		[VIA_KPROBE] = bpf->progs.bsnoop_kprobe,
+		[VIA_FEXIT] = bpf->progs.bsnoop_fexit,
+		[VIA_KRETPROBE_MULTI] = bpf->progs.bsnoop_retmulti,
+		[VIA_KRETPROBE] = bpf->progs.bsnoop_kret,
+		[VIA_TP_BTF] = bpf->progs.bsnoop_tp_btf,
+		[VIA_RAW_TRACEPOINT] = bpf->progs.bsnoop_raw_tp,
+		[VIA_TRACEPOINT] = bpf->progs.bsnoop_tp,
+	};
+
+	return programs[mechanism];
+}
+
+static void copy_ids(struct id_list *list, const struct task_ids *ids)
+{
+	list->count = ids->count;
+	memcpy(list->ids, ids->at, sizeof(list->ids));
+}
+
+static void ignore_ourselves(struct id_list *ignored, const struct live_request *request)
+{
+	const struct task_filter *tasks = &request->tasks;
+	struct task_ids pids = { 1, { (uint32_t)getpid() } };
+
+	/* Whoever names tasks gets them, even if they read our output. */
+	if (!request->command && !tasks->pids.count && !tasks->tids.count && !tasks->comm)
+		find_output_readers(request->output_fd, &pids);
+	for (unsigned int i = 1; i < pids.count; i++)
+		log_debug("ignoring process %u, which carries our output", pids.at[i]);
+	copy_ids(ignored, &pids);
+}
+
+static void choose_settings(struct settings *settings, const struct live_request *request,
+			    bool want_branches)
+{
+	const struct task_filter *tasks = &request->tasks;
+
+	settings->want_branches = want_branches;
+	settings->want_stack = request->want_stack || !want_branches;
+	settings->only_command = request->command != NULL;
+	settings->only_cgroup = tasks->cgroup != NULL;
+	settings->only_comm = tasks->comm != NULL;
+	settings->only_cpus = tasks->has_cpus;
+	copy_ids(&settings->pids, &tasks->pids);
+	copy_ids(&settings->tids, &tasks->tids);
+	memcpy(settings->cpus, tasks->cpus.words, sizeof(settings->cpus));
+	if (tasks->comm)
+		memcpy(settings->comm, tasks->comm,
+		       strnlen(tasks->comm, sizeof(settings->comm) - 1));
+	if (!request->is_trial)
+		ignore_ourselves(&settings->ignored_pids, request);
+}
+
+static bool is_in_pid_namespace(void)
+{
+	char name[32] = "";
+
+	/* The machine's own namespace has this number on every kernel. */
+	return readlink("/proc/self/ns/pid", name, sizeof(name) - 1) < 0 ||
+	       !text_equal(name, "pid:[4026531836]");
+}
+
+static void choose_programs(struct capture_bpf *bpf, const struct live_request *request,
+			    unsigned int mechanisms)
+{
+	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
+		bpf_program__set_autoload(program_for(bpf, via), mechanisms & BIT(via));
+	bpf_program__set_autoload(bpf->progs.bsnoop_home, is_in_pid_namespace());
+	bpf_program__set_autoload(bpf->progs.bsnoop_fork, request->command != NULL);
+	bpf_program__set_autoload(bpf->progs.bsnoop_exec, request->command != NULL);
+	bpf_map__set_max_entries(bpf->maps.ring, request->ring_bytes);
+}
+
+static int find_pid_namespace(struct capture_bpf *bpf, struct error *error)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, options);
+	struct bpf_program *program = bpf->progs.bsnoop_home;
+
+	if (bpf_program__autoload(program) &&
+	    bpf_prog_test_run_opts(bpf_program__fd(program), &options))
+		return fail_errno(error, errno, "cannot find our PID namespace");
+	return 0;
+}
+
+/* Like perf, takes a name below the cgroup root. A full path works too. */
+static int set_cgroup(struct capture_bpf *bpf, const char *name, struct error *error)
+{
+	char *path = xasprintf("%s%s", text_starts(name, CGROUP_ROOT) ? "" : CGROUP_ROOT "/", name);
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int result = fd < 0 ? -1
+			    : bpf_map_update_elem(bpf_map__fd(bpf->maps.cgroup), &(__u32){ 0 }, &fd,
+						  BPF_ANY);
+
+	if (result) {
+		fail_errno(error, errno, "cannot filter by cgroup '%s'", path);
+		result = error_fix(
+			error,
+			"name a cgroup of the version 2 hierarchy, as the 0:: line of /proc/PID/cgroup does");
+	}
+	if (fd >= 0)
+		close(fd);
+	free(path);
+	return result;
+}
+
+int programs_load(struct capture_bpf **out, const struct live_request *request,
+		  unsigned int mechanisms, bool want_branches, struct error *error)
+{
+	struct capture_bpf *bpf = *out = capture_bpf__open();
+
+	if (!bpf)
+		return diagnose_bpf_load(error, errno);
+	choose_settings(&bpf->rodata->settings, request, want_branches);
+	choose_programs(bpf, request, mechanisms);
+
+	int code = capture_bpf__load(bpf);
+
+	if (code)
+		return diagnose_bpf_load(error, code);
+	if (find_pid_namespace(bpf, error))
+		return -1;
+	return request->tasks.cgroup ? set_cgroup(bpf, request->tasks.cgroup, error) : 0;
+}
+
+int programs_follow(struct capture_bpf *bpf, int pidfd, struct error *error)
+{
+	__u32 state = FOLLOW_AFTER_EXEC;
+
+	bpf->links.bsnoop_fork = bpf_program__attach(bpf->progs.bsnoop_fork);
+	if (bpf->links.bsnoop_fork)
+		bpf->links.bsnoop_exec = bpf_program__attach(bpf->progs.bsnoop_exec);
+	if (!bpf->links.bsnoop_exec ||
+	    bpf_map_update_elem(bpf_map__fd(bpf->maps.followed), &pidfd, &state, BPF_ANY))
+		return fail_errno(error, errno, "cannot follow the command's descendants");
+	return 0;
+}

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Loading the capture programs with the settings of a run. */
+#ifndef BRANCHSNOOP_SOURCE_LIVE_PROGRAMS_H
+#define BRANCHSNOOP_SOURCE_LIVE_PROGRAMS_H
+
+#include "bpf/record.h" /* first, since the skeleton uses its types */
+
+#include <capture.skel.h>
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "model/target.h"
+#include "source/live/request.h"
+
+/* Loads the programs of each mechanism in @mechanisms, a mask of BIT(). They stay idle until
+ * bss->enabled is set. Free with capture_bpf__destroy(). */
+int programs_load(struct capture_bpf **out, const struct live_request *request,
+		  unsigned int mechanisms, bool want_branches, struct error *error);
+
+/* Restricts hits to the process behind @pidfd, from its next exec on, and its descendants. */
+int programs_follow(struct capture_bpf *bpf, int pidfd, struct error *error);
+
+struct bpf_program *program_for(const struct capture_bpf *bpf, enum mechanism mechanism);
+
+#endif

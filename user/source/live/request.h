@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What to capture live. */
+#ifndef BRANCHSNOOP_SOURCE_LIVE_REQUEST_H
+#define BRANCHSNOOP_SOURCE_LIVE_REQUEST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "model/task_filter.h"
+
+enum source_choice {
+	SOURCE_AUTO,
+	SOURCE_LBR,
+
+	SOURCE_CALLCHAIN
+};
+
+enum {
+	DEFAULT_RING_BYTES = 8 << 20
+};
+
+struct live_request {
+	const char *const *targets; /* as the user spelled them */
+	size_t target_count;
+	char *const *command; /* NULL-terminated, or NULL */
+	struct task_filter tasks;
+	enum source_choice source;
+	uint64_t branch_filter; /* PERF_SAMPLE_BRANCH_*; what it leaves open gets a default */
+	uint32_t ring_bytes; /* a power of two */
+	bool want_stack;
+	bool is_trial; /* we are the traced process, and say nothing */
+	int output_fd; /* where results go */
+};
+
+#endif

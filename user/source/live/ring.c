@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "source/live/ring.h"
+
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <string.h>
+
+#include "bpf/record.h"
+#include "decode/perf_entry.h"
+
+enum {
+	BATCH_SIZE = 1024
+};
+
+struct ring {
+	struct ring_buffer *buffer;
+	int map_fd;
+	struct sample blank;
+	const struct probe_points *points;
+	uint64_t untrusted;
+
+	struct sink sink;
+	unsigned int left_in_batch;
+	enum ring_state state;
+
+	struct branch branches[MAX_ENTRIES];
+	struct frame frames[MAX_FRAMES];
+};
+
+static void read_header(struct sample *sample, const struct record *record,
+			const struct target *target)
+{
+	sample->target = target;
+	sample->time_ns = record->time_ns;
+	sample->cpu = record->cpu;
+	sample->pid = record->pid;
+	sample->tid = record->tid;
+	memcpy(sample->comm, record->comm, sizeof(sample->comm) - 1);
+	sample->flags |= SAMPLE_HAS_TIME | SAMPLE_HAS_CPU | SAMPLE_HAS_COMM;
+	if (record->flags & RECORD_HAS_TASK)
+		sample->flags |= SAMPLE_HAS_TASK;
+	if (record->flags & RECORD_NOT_RECORDING)
+		sample->flags |= SAMPLE_NOT_RECORDING;
+	if (target->kind == TARGET_EXIT && target->result.kind != VALUE_VOID) {
+		sample->flags |= SAMPLE_HAS_RETVAL;
+		sample->retval = value_from_register(target->result, record->retval);
+	}
+}
+
+static void read_arrays(struct ring *ring, struct sample *sample, const struct record *record)
+{
+	const uint64_t *entries = (const uint64_t *)(record + 1);
+	const uint64_t *frames = entries + (size_t)record->entries * ENTRY_WORDS;
+
+	perf_entries_decode(ring->branches, entries, record->entries, &sample->capture->can);
+	sample->branches = ring->branches;
+	sample->count = sample->delivered = record->entries;
+	for (size_t i = 0; i < record->frames; i++)
+		ring->frames[i] = (struct frame){ .addr = frames[i] };
+	sample->stack = ring->frames;
+	sample->stack_depth = record->frames;
+}
+
+/* A negative result makes libbpf stop after this record. */
+static int on_record(void *context, void *data, size_t size)
+{
+	struct ring *ring = context;
+	const struct record *record = data;
+	struct sample sample = ring->blank;
+
+	(void)size;
+	read_header(&sample, record, &ring->points->at[record->target].target);
+	read_arrays(ring, &sample, record);
+	ring->untrusted += (sample.flags & SAMPLE_NOT_RECORDING) != 0;
+	if (!ring->sink.take(ring->sink.context, &sample))
+		ring->state = RING_REFUSED;
+	else if (!--ring->left_in_batch)
+		ring->state = RING_HAS_MORE;
+	return ring->state == RING_EMPTY ? 0 : -EAGAIN;
+}
+
+int ring_open(struct ring **out, int map_fd, const struct sample *blank,
+	      const struct probe_points *points, struct error *error)
+{
+	struct ring *ring = *out = xcalloc(1, sizeof(*ring));
+
+	ring->map_fd = map_fd;
+	ring->blank = *blank;
+	ring->points = points;
+	ring->buffer = ring_buffer__new(map_fd, on_record, ring, NULL);
+	if (ring->buffer)
+		return 0;
+	fail_errno(error, errno, "cannot map the ring buffer");
+	return error_fix(error, "choose a smaller --buffer");
+}
+
+int ring_fd(const struct ring *ring)
+{
+	return ring->map_fd;
+}
+
+enum ring_state ring_deliver(struct ring *ring, struct sink sink)
+{
+	ring->sink = sink;
+	ring->left_in_batch = BATCH_SIZE;
+	ring->state = RING_EMPTY;
+	ring_buffer__consume(ring->buffer);
+	return ring->state;
+}
+
+uint64_t ring_untrusted(const struct ring *ring)
+{
+	return ring->untrusted;
+}
+
+void ring_close(struct ring *ring)
+{
+	if (ring)
+		ring_buffer__free(ring->buffer);
+	free(ring);
+}

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The ring buffer's records, turned into samples. */
+#ifndef BRANCHSNOOP_SOURCE_LIVE_RING_H
+#define BRANCHSNOOP_SOURCE_LIVE_RING_H
+
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "source/source.h"
+#include "source/target/resolve.h"
+
+struct ring;
+
+/* Samples start as copies of @blank, and name their target from @points. */
+int ring_open(struct ring **out, int map_fd, const struct sample *blank,
+	      const struct probe_points *points, struct error *error);
+
+/* Readable when the programs think it worth waking us, which is not at every hit. */
+int ring_fd(const struct ring *ring);
+
+enum ring_state {
+	RING_EMPTY,
+	RING_HAS_MORE,
+	RING_REFUSED
+};
+
+/* Delivers one batch, so that a flood cannot keep the caller from its other work. */
+enum ring_state ring_deliver(struct ring *ring, struct sink sink);
+
+/* How many hits so far came from a CPU that was not recording. */
+uint64_t ring_untrusted(const struct ring *ring);
+
+void ring_close(struct ring *ring); /* accepts NULL */
+
+#endif
