@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "analysis/clean.h"
+
+#include "analysis/sieve.h"
+#include "analysis/untrue.h"
+#include "model/branch_filter.h"
+#include "symbol/machine.h"
+
+static bool records_the_tracer(const struct capabilities *can)
+{
+	return can->filter & PERF_SAMPLE_BRANCH_KERNEL;
+}
+
+bool cleaner_needs_footprint(const struct capabilities *can)
+{
+	return records_the_tracer(can) && !branch_filter_keeps_all(can->filter);
+}
+
+static void remove_tracer_entries(struct cleaner *cleaner, struct sample *sample)
+{
+	if (cleaner_needs_footprint(&sample->capture->can) && !cleaner->is_learning)
+		mark_footprint(&cleaner->footprint, sample);
+	else
+		mark_detours(&cleaner->detours, sample);
+	if (cleaner->is_learning)
+		footprint_learn(&cleaner->footprint, sample);
+	sieve_sweep(sample, true);
+}
+
+void locate_sample(struct cleaner *cleaner, struct sample *sample)
+{
+	machine_locate(sample);
+	if (sample->target)
+		remove_tracer_frames(sample);
+	if (sample->capture->origin == ORIGIN_CALLCHAIN)
+		branches_from_stack(sample, &cleaner->calls);
+}
+
+void clean_sample(struct cleaner *cleaner, struct sample *sample)
+{
+	remove_untrue_entries(sample);
+	locate_sample(cleaner, sample);
+	if (sample->flags & SAMPLE_IS_SNAPSHOT && records_the_tracer(&sample->capture->can))
+		remove_tracer_entries(cleaner, sample);
+}
+
+void cleaner_free(struct cleaner *cleaner)
+{
+	detour_finder_free(&cleaner->detours);
+	footprint_free(&cleaner->footprint);
+	vec_free(&cleaner->calls);
+}

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "analysis/role.h"
+
+#include <fnmatch.h>
+
+#include "base/macros.h"
+
+/* Only the first step of each way into a tracer is named here. What follows it differs from one
+ * kernel to the next, and is found by structure. */
+static const struct {
+	const char *pattern;
+	enum role role;
+} roles[] = {
+	{ "__x86_indirect_*thunk*", ROLE_THUNK },
+	{ "*_return_thunk", ROLE_THUNK },
+	{ "srso_*safe_ret", ROLE_THUNK },
+	{ "__ret", ROLE_THUNK },
+	{ "ftrace_caller*", ROLE_TRAMPOLINE },
+	{ "ftrace_regs_call*", ROLE_TRAMPOLINE },
+	{ "ftrace_call", ROLE_TRAMPOLINE },
+	{ "arch_rethook_trampoline", ROLE_RETURN_HOOK },
+	{ "__kretprobe_trampoline", ROLE_RETURN_HOOK },
+	{ "return_to_handler", ROLE_RETURN_HOOK },
+	{ "__traceiter_*", ROLE_TRACEPOINT_GLUE },
+	{ "__SCT__tp_func_*", ROLE_TRACEPOINT_GLUE },
+	{ "__bpf_trace_*", ROLE_TRACEPOINT_GLUE },
+	{ "bpf_trace_run[1-9]*", ROLE_TRACEPOINT_GLUE },
+	{ "perf_trace_*", ROLE_TRACEPOINT_GLUE },
+	{ "perf_syscall_e*", ROLE_TRACEPOINT_GLUE },
+	{ "bpf_prog_*_bsnoop_*", ROLE_OUR_PROGRAM },
+};
+
+enum role role_find(const struct site *site)
+{
+	if (site->kind == CODE_TRAMPOLINE)
+		return ROLE_TRAMPOLINE;
+	if (site->kind == CODE_USER || !site->symbol)
+		return ROLE_PLAIN;
+	for (size_t i = 0; i < ARRAY_SIZE(roles); i++)
+		if (fnmatch(roles[i].pattern, site->symbol->name, 0) == 0)
+			return roles[i].role;
+	return ROLE_PLAIN;
+}

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The part that a piece of kernel code plays around the branches that the source code meant. */
+#ifndef BRANCHSNOOP_ANALYSIS_ROLE_H
+#define BRANCHSNOOP_ANALYSIS_ROLE_H
+
+#include "symbol/site.h"
+
+enum role {
+	ROLE_PLAIN = 1,
+	ROLE_THUNK, /* a retpoline or return thunk */
+	ROLE_TRAMPOLINE, /* where a function probe, anyone's, leaves the function for */
+	ROLE_RETURN_HOOK, /* what a kretprobe puts in place of a return address */
+	ROLE_TRACEPOINT_GLUE, /* what a tracepoint calls */
+	ROLE_OUR_PROGRAM,
+};
+
+enum role role_find(const struct site *site);
+
+static inline enum role site_role(struct site *site)
+{
+	if (!site->role)
+		site->role = (uint8_t)role_find(site);
+	return site->role;
+}
+
+#endif
