@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "analysis/clean.h"
 #include "base/error.h"
 #include "model/capture.h"
 #include "model/target.h"
@@ -20,7 +21,11 @@ struct trial_result {
 int trial_mechanism(struct machine *machine, enum mechanism mechanism, struct trial_result *result,
 		    struct error *error);
 
-/* Succeeds if a snapshot holds the branches that ran just before it. */
+/* Teaches @cleaner which functions the tracer runs through when it probes by @mechanism. */
+int trial_footprint(struct machine *machine, enum mechanism mechanism, struct cleaner *cleaner,
+		    struct error *error);
+
+/* Succeeds if branch events run and the kernel can take a snapshot of them. */
 int trial_snapshots(struct capabilities *can, struct error *error);
 
 #endif

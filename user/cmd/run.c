@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "cmd/run.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/clean.h"
+#include "base/bits.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cmd/signals.h"
+#include "cmd/trial.h"
+#include "source/live/diagnose.h"
+#include "source/live/inspect.h"
+#include "source/live/live.h"
+
+struct run {
+	const struct run_options *options;
+	struct catalog *catalog;
+	struct machine *machine;
+	struct kernel_reader *kernel_reader;
+	struct source *source;
+	struct cleaner cleaner;
+	struct consumer consumer;
+	uint64_t hits;
+};
+
+static int meet_the_kernel(struct run *run, struct error *error)
+{
+	run->machine = machine_new(run->catalog);
+	run->kernel_reader = kernel_reader_new();
+	machine_set_kernel_reader(run->machine, kernel_reader_read, run->kernel_reader);
+	if (diagnose_privileges(error) || machine_follow_kernel(run->machine, error))
+		return -1;
+	if (!machine_addresses_hidden(run->machine))
+		return 0;
+
+	/* Without names, the tracer's entries cannot be told from the traced code's. */
+	diagnose_hidden_addresses(error);
+	if (!run->options->raw)
+		return -1;
+	error_print(error, "warning");
+	return 0;
+}
+
+/* Another filter cannot be tried while ours holds the hardware, so the source is opened twice. */
+static int learn_footprints_and_reopen(struct run *run, struct error *error)
+{
+	unsigned int mechanisms = live_mechanisms(run->source);
+
+	run->source->ops->close(run->source);
+	run->source = NULL;
+	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
+		if (mechanisms & BIT(via) &&
+		    trial_footprint(run->machine, via, &run->cleaner, error))
+			return -1;
+	return live_open(&run->source, &run->options->live, run->machine, error);
+}
+
+static int open_live(struct run *run, struct error *error)
+{
+	if (meet_the_kernel(run, error) ||
+	    live_open(&run->source, &run->options->live, run->machine, error))
+		return -1;
+	if (!run->options->raw && cleaner_needs_footprint(&run->source->capture.can))
+		return learn_footprints_and_reopen(run, error);
+	return 0;
+}
+
+int run_open(struct run **out, const struct run_options *options, struct catalog *catalog,
+	     struct error *error)
+{
+	struct run *run = xcalloc(1, sizeof(*run));
+
+	run->options = options;
+	run->catalog = catalog;
+	if (open_live(run, error)) {
+		run_close(run);
+		return -1;
+	}
+	*out = run;
+	return 0;
+}
+
+const struct capture *run_capture(const struct run *run)
+{
+	return &run->source->capture;
+}
+
+static bool take_sample(void *context, struct sample *sample)
+{
+	struct run *run = context;
+
+	if (run->options->raw)
+		locate_sample(&run->cleaner, sample);
+	else
+		clean_sample(&run->cleaner, sample);
+	run->consumer.take(run->consumer.context, sample);
+	return ++run->hits != run->options->max_hits;
+}
+
+static bool should_go_on(const struct run *run, uint64_t start_ns)
+{
+	uint64_t duration = run->options->duration_ns;
+
+	if (stop_was_requested() || (duration && now_ns() - start_ns >= duration))
+		return false;
+	return !run->consumer.tick || run->consumer.tick(run->consumer.context);
+}
+
+int run_to_end(struct run *run, struct consumer consumer, struct error *error)
+{
+	struct source *source = run->source;
+	struct sink sink = { take_sample, run };
+	enum pump_result result = PUMP_MORE;
+
+	run->consumer = consumer;
+	catch_stop_signals();
+	if (live_start(source, error))
+		return -1;
+	for (uint64_t start = now_ns(); result == PUMP_MORE && should_go_on(run, start);)
+		result = source->ops->pump(source, sink, error);
+	if (source->ops->finish)
+		source->ops->finish(source, sink);
+	return result == PUMP_FAILED ? -1 : 0;
+}
+
+struct totals run_totals(const struct run *run)
+{
+	struct totals totals = { .hits = run->hits,
+				 .unresolved = catalog_unresolved(run->catalog) };
+
+	run->source->ops->count_losses(run->source, &totals);
+	return totals;
+}
+
+void run_summarise(const struct run *run)
+{
+	struct totals totals = run_totals(run);
+
+	log_status("%" PRIu64 " hit%s, %" PRIu64 " lost", totals.hits, plural(totals.hits),
+		   totals.lost);
+	if (totals.lost)
+		log_warning(
+			"hits came faster than they were read; narrow the run, or raise --buffer");
+	if (totals.missed)
+		log_warning("the kernel skipped a probe %" PRIu64
+			    " time%s, because one was already running on that CPU",
+			    totals.missed, plural(totals.missed));
+	if (totals.untrusted)
+		log_warning("%" PRIu64 " hit%s came from a CPU that was not recording branches",
+			    totals.untrusted, plural(totals.untrusted));
+	if (totals.unresolved)
+		log_note("no name was found for %" PRIu64 " address%s", totals.unresolved,
+			 totals.unresolved == 1 ? "" : "es");
+	if (!totals.hits && !totals.lost)
+		log_note(
+			"nothing hit the targets: they may not have run, may be inlined in the caller that ran, or the filters left no task");
+}
+
+void run_close(struct run *run)
+{
+	if (!run)
+		return;
+	if (run->source)
+		run->source->ops->close(run->source);
+	cleaner_free(&run->cleaner);
+	machine_free(run->machine);
+	kernel_reader_free(run->kernel_reader);
+	free(run);
+}

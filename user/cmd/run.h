@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The one loop behind every command: source, cleaning, then the command's own table or view. */
+#ifndef BRANCHSNOOP_CMD_RUN_H
+#define BRANCHSNOOP_CMD_RUN_H
+
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "cmd/run_options.h"
+#include "model/sample.h"
+#include "symbol/machine.h"
+
+struct consumer {
+	void (*take)(void *context, const struct sample *sample);
+	/* Called between batches, many times a second. False ends the run. May be NULL. */
+	bool (*tick)(void *context);
+	void *context;
+};
+
+struct run;
+
+/* Opens the source that @options names, which must outlive the run. Sites go in @catalog. */
+int run_open(struct run **out, const struct run_options *options, struct catalog *catalog,
+	     struct error *error);
+
+const struct capture *run_capture(const struct run *run);
+
+/* Feeds @consumer until the source ends, a limit is reached or a signal asks us to stop. */
+int run_to_end(struct run *run, struct consumer consumer, struct error *error);
+
+/* The figures so far. */
+struct totals run_totals(const struct run *run);
+
+/* Says on standard error how many hits there were, and what went missing. */
+void run_summarise(const struct run *run);
+
+void run_close(struct run *run); /* accepts NULL */
+
+#endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "cmd/run_options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "cmd/arguments.h"
+#include "model/branch_filter.h"
+#include "source/target/resolve.h"
+
+enum {
+	SMALLEST_RING = 64 << 10,
+	LARGEST_RING = 1 << 30
+};
+enum {
+	KEY_COMM = FIRST_LONG_KEY,
+	KEY_SOURCE,
+	KEY_RAW,
+	KEY_NO_FOLD,
+	KEY_BUFFER
+};
+
+static const struct argp_option options_table[] = {
+	{ NULL, 0, NULL, 0, "Which branches:", 1 },
+	{ "branch-filter", 'j', "LIST", 0,
+	  "any (the default), any_call, any_ret, call, ind_call, ind_jmp, cond, stack, in_tx, no_tx, abort_tx; u or k for one privilege level",
+	  0 },
+	{ "source", KEY_SOURCE, "SOURCE", 0,
+	  "lbr, callchain, or auto (the default): lbr where there is one", 0 },
+	{ "call-stack", 'g', NULL, 0, "Also record each hit's call stack", 0 },
+	{ "no-fold", KEY_NO_FOLD, NULL, 0, "One branch for each hardware entry", 0 },
+	{ "raw", KEY_RAW, NULL, 0, "Exactly the entries delivered, the tracer's own included", 0 },
+	{ NULL, 0, NULL, 0, "Whose hits:", 2 },
+	{ "pid", 'p', "PID,...", 0, "Only these processes", 0 },
+	{ "tid", 't', "TID,...", 0, "Only these threads", 0 },
+	{ "cpu", 'C', "CPUS", 0, "Only these CPUs, such as 0,2-5", 0 },
+	{ "comm", KEY_COMM, "NAME", 0, "Only tasks of this name", 0 },
+	{ "cgroup", 'G', "CGROUP", 0, "Only tasks in or below this cgroup", 0 },
+	{ NULL, 0, NULL, 0, "How much:", 3 },
+	{ "max-hits", 'n', "N", 0, "Stop after N hits", 0 },
+	{ "duration", 'd', "TIME", 0, "Stop after TIME, such as 10 or 200ms", 0 },
+	{ "buffer", KEY_BUFFER, "SIZE", 0, "The ring buffer's size (8M)", 0 },
+	{ "verbose", 'v', NULL, 0, "Say what is tried, and show libbpf's messages", -1 },
+	{ 0 },
+};
+
+static void add_ids(struct task_ids *ids, const char *option, char *list)
+{
+	for (char *id; (id = strsep(&list, ","));) {
+		if (ids->count == MAX_TASK_IDS)
+			reject_argument(option, id, "at most 32 ids, or select the tasks with -G");
+		ids->at[ids->count++] = (uint32_t)argument_number(option, id, 1, INT32_MAX);
+	}
+}
+
+static error_t parse_task_option(struct task_filter *tasks, int key, char *value)
+{
+	switch (key) {
+	case 'p':
+		add_ids(&tasks->pids, "-p", value);
+		return 0;
+	case 't':
+		add_ids(&tasks->tids, "-t", value);
+		return 0;
+	case 'C':
+		tasks->has_cpus = true;
+		if (!parse_cpu_list(value, &tasks->cpus))
+			reject_argument("-C", value, "CPU numbers below 8192, such as 0,2-5");
+		return 0;
+	case KEY_COMM:
+		tasks->comm = value;
+		return 0;
+	case 'G':
+		tasks->cgroup = value;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+/* The kernel wants a power of two. */
+static uint32_t ring_size(const char *value)
+{
+	uint64_t wanted;
+	uint32_t size = SMALLEST_RING;
+
+	if (!parse_size(value, &wanted) || !wanted || wanted > LARGEST_RING)
+		reject_argument("--buffer", value, "a size up to 1G, such as 64M");
+	while (size < wanted)
+		size *= 2;
+	return size;
+}
+
+static void take_targets(struct live_request *live, struct argp_state *state)
+{
+	struct error error;
+
+	live->targets = (const char *const *)state->argv + state->next;
+	live->target_count = (size_t)(state->argc - state->next);
+	for (size_t i = 0; i < live->target_count; i++)
+		if (target_check_spelling(live->targets[i], &error))
+			exit_with_usage_error(&error);
+}
+
+static error_t parse_live_option(struct live_request *live, int key, char *value,
+				 struct argp_state *state)
+{
+	static const char *const sources[] = { "auto", "lbr", "callchain", NULL };
+	struct error error;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		live->ring_bytes = DEFAULT_RING_BYTES;
+		return 0;
+	case ARGP_KEY_ARGS:
+		take_targets(live, state);
+		return 0;
+	case 'j':
+		if (branch_filter_parse(value, &live->branch_filter, &error))
+			exit_with_usage_error(&error);
+		return 0;
+	case KEY_SOURCE:
+		live->source = argument_choice("--source", value, sources);
+		return 0;
+	case 'g':
+		live->want_stack = true;
+		return 0;
+	case KEY_BUFFER:
+		live->ring_bytes = ring_size(value);
+		return 0;
+	default:
+		return parse_task_option(&live->tasks, key, value);
+	}
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct run_options *options = state->input;
+
+	switch (key) {
+	case 'n':
+		options->max_hits = argument_number("-n", value, 1, UINT64_MAX);
+		return 0;
+	case 'd':
+		options->duration_ns = argument_duration("-d", value);
+		return 0;
+	case KEY_RAW:
+		options->raw = true;
+		return 0;
+	case KEY_NO_FOLD:
+		options->no_fold = true;
+		return 0;
+	case 'v':
+		log_set_verbose(true);
+		return 0;
+	default:
+		return parse_live_option(&options->live, key, value, state);
+	}
+}
+
+const struct argp run_argp = { .options = options_table, .parser = parse_option };

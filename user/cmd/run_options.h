@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The options of every command that runs the pipeline. */
+#ifndef BRANCHSNOOP_CMD_RUN_OPTIONS_H
+#define BRANCHSNOOP_CMD_RUN_OPTIONS_H
+
+#include <argp.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "source/live/request.h"
+
+struct run_options {
+	struct live_request live;
+	uint64_t max_hits, duration_ns; /* 0: no limit */
+	bool raw, no_fold;
+};
+
+/* Its input is a zeroed struct run_options. It takes the targets too. */
+extern const struct argp run_argp;
+
+#endif

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* `trace`: each hit with the branches that led to it. */
+#include "view/trace.h"
+#include "cmd/arguments.h"
+#include "cmd/commands.h"
+#include "cmd/output.h"
+#include "cmd/run.h"
+
+struct trace {
+	struct run_options options;
+	struct output_options output_options;
+	struct output output;
+	struct catalog *catalog;
+	struct trace_view *view;
+};
+
+static const char help[] =
+	"Print each hit of a kernel function or tracepoint with the branches that led to it, oldest first.\v"
+	"Targets:\n"
+	"  vfs_read  'tcp_*'  'nft_* [nf_tables]'   function entry\n"
+	"  vfs_read%return                          function exit, with the result\n"
+	"  syscall:mount                            a system call's function\n"
+	"  sched:sched_switch                       a tracepoint\n"
+	"  kprobe:F  kretprobe:F  fentry:F  fexit:F a mechanism of your choice\n"
+	"\n"
+	"Examples:\n"
+	"  branchsnoop trace array_map_alloc_check -- ./bad-map\n"
+	"  branchsnoop trace -n 5 -j any_call,k --comm nginx tcp_close\n"
+	"  branchsnoop trace --json -d 10 'do_filp_open%return' | jq .retval";
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct trace *trace = state->input;
+
+	(void)value;
+	if (key != ARGP_KEY_INIT)
+		return ARGP_ERR_UNKNOWN;
+	state->child_inputs[0] = &trace->options;
+	state->child_inputs[1] = &trace->output_options;
+	return 0;
+}
+
+static void show_sample(void *context, const struct sample *sample)
+{
+	struct trace *trace = context;
+
+	trace_view_sample(trace->view, sample);
+}
+
+static bool between_batches(void *context)
+{
+	struct trace *trace = context;
+
+	catalog_trim(trace->catalog);
+	return output_is_alive(&trace->output);
+}
+
+static int show_run(struct trace *trace, struct run *run, struct error *error)
+{
+	struct trace_style style = { .json = trace->output_options.json,
+				     .color = trace->output.color,
+				     .raw = trace->options.raw };
+
+	trace->view = trace_view_new(trace->output.writer, run_capture(run), style);
+
+	int result =
+		run_to_end(run, (struct consumer){ show_sample, between_batches, trace }, error);
+	struct totals totals = run_totals(run);
+
+	trace_view_end(trace->view, &totals);
+	trace_view_free(trace->view);
+	writer_flush(trace->output.writer);
+	if (!result)
+		run_summarise(run);
+	return result;
+}
+
+int trace_main(int argc, char **argv, struct error *error)
+{
+	static const struct argp_child children[] = { { &run_argp, 0, NULL, 0 },
+						      { &output_argp, 0, "Output:", 9 },
+						      { 0 } };
+	static const struct argp argp = { .parser = parse_option,
+					  .args_doc = "TARGET... [-- COMMAND...]",
+					  .doc = help,
+					  .children = children };
+	struct trace trace = { 0 };
+	struct run *run = NULL;
+
+	trace.options.live.command = parse_arguments(&argp, argc, argv, &trace);
+	if (!trace.options.live.target_count) {
+		fail_usage(error, "trace needs a target");
+		return error_fix(error,
+				 "name a function or tracepoint; `branchsnoop list` shows them");
+	}
+	if (output_open(&trace.output, &trace.output_options, error))
+		return -1;
+	trace.options.live.output_fd = trace.output.writer->fd;
+	trace.catalog = catalog_new();
+
+	int result = run_open(&run, &trace.options, trace.catalog, error)
+			     ? -1
+			     : show_run(&trace, run, error);
+
+	run_close(run);
+	catalog_free(trace.catalog);
+	return output_close(&trace.output, result, error);
+}
