@@ -35,8 +35,8 @@ test_system_calls_go_by_their_public_names() {
 }
 
 test_a_module_has_its_own_btf() {
-	guest "branchsnoop list 'virtio_fs_get_tre* [virtiofs]'"
-	expect_out '^virtio_fs_get_tree \[virtiofs\]  fentry '
+	guest "modprobe dummy && branchsnoop list 'dummy_xmi* [dummy]'; rmmod dummy"
+	expect_out '^dummy_xmit \[dummy\]  fentry '
 }
 
 test_a_notrace_function_is_refused_with_the_reason() {
