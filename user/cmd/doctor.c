@@ -3,29 +3,23 @@
 #include <argp.h>
 #include <errno.h>
 #include <stdarg.h>
-#include <unistd.h>
 
 #include "base/bits.h"
 #include "base/log.h"
 #include "cmd/commands.h"
 #include "cmd/doctor_sampling.h"
+#include "cmd/output.h"
 #include "cmd/trial.h"
 #include "source/live/cause.h"
 #include "source/live/diagnose.h"
 #include "source/target/tracefs.h"
 #include "view/doctor.h"
 
-enum {
-	KEY_JSON = 0x100
-};
-
 static error_t take_option(int key, char *argument, struct argp_state *state)
 {
-	bool *json = state->input;
-
 	switch (key) {
-	case KEY_JSON:
-		*json = true;
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = state->input;
 		return 0;
 	case 'v':
 		log_set_verbose(true);
@@ -39,12 +33,14 @@ static error_t take_option(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp_option option_table[] = {
-	{ .name = "json", .key = KEY_JSON, .doc = "Write one JSON document" },
 	{ .name = "verbose", .key = 'v', .doc = "Show each step, and the kernel's objections" },
 	{ 0 },
 };
 
+static const struct argp_child children[] = { { .argp = &output_argp }, { 0 } };
+
 static const struct argp parser = {
+	.children = children,
 	.options = option_table,
 	.parser = take_option,
 	.doc = "Try branch snapshots, branch sampling and each kind of probe. For what fails, say why "
@@ -202,24 +198,22 @@ static void examine(struct checkup *checkup)
 
 int doctor_main(int argc, char **argv, struct error *error)
 {
+	struct output_options options = { 0 };
 	struct checkup checkup = { 0 };
-	bool json = false;
+	struct output output;
 
-	argp_parse(&parser, argc, argv, 0, NULL, &json);
+	argp_parse(&parser, argc, argv, 0, NULL, &options);
+	if (output_open(&output, &options, error))
+		return -1;
 	examine(&checkup);
-
-	struct writer *out = writer_new(STDOUT_FILENO);
-	int status = checkup.snapshot ? 0 : -1;
-
-	if (json)
-		doctor_write_json(out, &checkup);
+	if (options.json)
+		doctor_write_json(output.writer, &checkup);
 	else
-		doctor_write_text((struct pen){ out, isatty(STDOUT_FILENO) && !getenv("NO_COLOR") },
-				  &checkup);
-	*error = (struct error){ 0 };
-	if (!writer_flush(out) && out->error != EPIPE)
-		status = fail_errno(error, out->error, "cannot write the report");
-	free(out);
+		doctor_write_text((struct pen){ output.writer, output.color }, &checkup);
 	vec_free(&checkup.checks);
-	return status;
+	if (output_close(&output, 0, error))
+		return -1;
+	/* The report has said what is wrong. */
+	*error = (struct error){ 0 };
+	return checkup.snapshot ? 0 : -1;
 }

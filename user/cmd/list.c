@@ -1,23 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* branchsnoop list: what can be traced here, and by which mechanisms. */
 #include <argp.h>
-#include <errno.h>
-#include <unistd.h>
 
 #include "base/log.h"
 #include "base/vec.h"
 #include "cmd/commands.h"
+#include "cmd/output.h"
 #include "source/target/resolve.h"
 #include "source/target/tracefs.h"
 #include "view/list.h"
 
-enum {
-	KEY_JSON = 0x100
-};
-
 struct list_options {
 	const char *pattern;
-	bool json;
+	struct output_options output;
 };
 
 struct rows {
@@ -30,8 +25,8 @@ static error_t take_option(int key, char *argument, struct argp_state *state)
 	struct list_options *options = state->input;
 
 	switch (key) {
-	case KEY_JSON:
-		options->json = true;
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &options->output;
 		return 0;
 	case ARGP_KEY_ARG:
 		if (state->arg_num)
@@ -44,13 +39,10 @@ static error_t take_option(int key, char *argument, struct argp_state *state)
 	}
 }
 
-static const struct argp_option option_table[] = {
-	{ .name = "json", .key = KEY_JSON, .doc = "Write one JSON document" },
-	{ 0 },
-};
+static const struct argp_child children[] = { { .argp = &output_argp }, { 0 } };
 
 static const struct argp parser = {
-	.options = option_table,
+	.children = children,
 	.parser = take_option,
 	.args_doc = "[PATTERN]",
 	.doc = "Show the functions, system calls and tracepoints that can be traced, each with its "
@@ -74,16 +66,15 @@ static void add_row(void *context, const struct listing *listing)
 					  listing->addr, listing->mechanisms });
 }
 
-static int print_rows(const struct rows *rows, bool json, struct error *error)
+static int print_rows(const struct rows *rows, const struct output_options *options,
+		      struct error *error)
 {
-	struct writer *out = writer_new(STDOUT_FILENO);
-	int status = 0;
+	struct output output;
 
-	(json ? list_write_json : list_write_text)(out, rows->at, rows->count);
-	if (!writer_flush(out) && out->error != EPIPE)
-		status = fail_errno(error, out->error, "cannot write the list");
-	free(out);
-	return status;
+	if (output_open(&output, options, error))
+		return -1;
+	(options->json ? list_write_json : list_write_text)(output.writer, rows->at, rows->count);
+	return output_close(&output, 0, error);
 }
 
 static void warn_without_tracefs(void)
@@ -104,7 +95,7 @@ static int list(struct machine *machine, const struct list_options *options, str
 
 	if (!status) {
 		warn_without_tracefs();
-		status = print_rows(&rows, options->json, error);
+		status = print_rows(&rows, &options->output, error);
 	}
 	vec_free(&rows);
 	resolver_free(resolver);
