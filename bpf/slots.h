@@ -51,8 +51,10 @@ static __always_inline bool try_to_take(struct slot *slot)
 	return !__sync_lock_test_and_set(&slot->taken, 1);
 }
 
+/* NULL if every slot is taken. */
 static __always_inline struct slot *borrow_slot(__u32 cpu)
 {
+#pragma nounroll
 	for (__u32 i = 1; i < SLOT_TRIES; i++) {
 		struct slot *slot = home_slot(cpu + i * (SLOT_COUNT / SLOT_TRIES));
 
@@ -62,12 +64,19 @@ static __always_inline struct slot *borrow_slot(__u32 cpu)
 	return NULL;
 }
 
-/* The usual case falls straight through, which costs no entry. NULL if every slot is taken. */
+/* The usual case must fall straight through, which costs no entry. Left to itself, clang jumps. */
 static __always_inline struct slot *take_slot(__u32 cpu)
 {
 	struct slot *slot = home_slot(cpu);
 
-	return unlikely(!try_to_take(slot)) ? borrow_slot(cpu) : slot;
+	asm goto("if %0 != 0 goto %l[taken]"
+		 :
+		 : "r"(__sync_lock_test_and_set(&slot->taken, 1))
+		 :
+		 : taken);
+	return slot;
+taken:
+	return borrow_slot(cpu);
 }
 
 static __always_inline void release_slot(struct slot *slot)

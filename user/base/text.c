@@ -31,9 +31,10 @@ size_t utf8_decode(const char *text, uint32_t *code)
 bool is_harmless_character(uint32_t code)
 {
 	bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+	bool direction_mark = code == 0x61c || code == 0x200e || code == 0x200f;
 	bool layout = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 
-	return !control && !layout;
+	return !control && !direction_mark && !layout;
 }
 
 size_t text_escape(char *out, size_t size, const char *text)

@@ -18,7 +18,7 @@ enum {
 /* Keeps up with a running kernel. */
 struct follower {
 	struct kernel_files files;
-	uint64_t stamp; /* running_code_stamp() just before kallsyms was last read */
+	uint64_t stamp; /* running_modules_stamp() just before kallsyms was last read */
 	uint64_t next_poll_ns, next_reread_ns;
 	struct map strangers; /* unknown addresses that have had their reread, or wait for it */
 	bool wants_reread;
@@ -86,7 +86,7 @@ static int load(struct machine *machine, const char *path, enum kallsyms_part pa
 	struct space *space = &machine->kernel_space;
 
 	if (machine->follower)
-		machine->follower->stamp = running_code_stamp(machine->follower->files.modules);
+		machine->follower->stamp = running_modules_stamp(machine->follower->files.modules);
 	if (kallsyms_read(symbols, machine->catalog, path, part, error))
 		return -1;
 	space->mappings.count = 0;
@@ -141,6 +141,18 @@ void machine_refresh_kernel(struct machine *machine)
 		log_warning("names of modules and BPF programs may be out of date: %s", error.what);
 }
 
+void machine_add_generated_code(struct machine *machine, const char *name, uint64_t addr,
+				uint64_t size)
+{
+	enum code_kind kind = text_starts(name, "bpf_prog_") ? CODE_BPF : CODE_TRAMPOLINE;
+	struct image *image = image_new(kind, text_starts(name, "bpf_") ? "bpf" : "trampoline");
+
+	vec_push(&image->symbols, (struct symbol){ arena_strdup(&image->strings, name), 0, size });
+	image = catalog_adopt(machine->catalog, image);
+	space_replace(&machine->kernel_space, (struct mapping){ addr, addr + size, addr, image });
+	drop_caches(machine);
+}
+
 /* Several times cheaper than the exact clock, which matters once per sample. */
 static uint64_t coarse_now_ns(void)
 {
@@ -155,7 +167,7 @@ static void catch_up(struct machine *machine)
 
 	if (started >= follower->next_poll_ns) {
 		follower->next_poll_ns = started + follower->files.interval_ns;
-		if (running_code_stamp(follower->files.modules) != follower->stamp) {
+		if (running_modules_stamp(follower->files.modules) != follower->stamp) {
 			follower->wants_reread = true;
 			map_free(&follower->strangers);
 		}

@@ -41,7 +41,11 @@ struct kernel_files {
 /* machine_follow_kernel() with other files. */
 int machine_follow_files(struct machine *machine, struct kernel_files files, struct error *error);
 
-/* Picks up modules, BPF programs and trampolines that came or went, such as our own. */
+/* Names a BPF program or trampoline, as a KSYMBOL record announces it. */
+void machine_add_generated_code(struct machine *machine, const char *name, uint64_t addr,
+				uint64_t size);
+
+/* Reads kallsyms again, for the modules, BPF programs and trampolines that came or went. */
 void machine_refresh_kernel(struct machine *machine);
 
 /* True if kallsyms gave names but only zeros for addresses. */

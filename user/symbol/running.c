@@ -13,7 +13,7 @@ enum {
 };
 
 /* Of "name size users used-by state address", the users change all the time and are left out. */
-static uint64_t modules_stamp(const char *path)
+uint64_t running_modules_stamp(const char *path)
 {
 	FILE *file = fopen(path, "re");
 	uint64_t stamp = 0;
@@ -27,15 +27,6 @@ static uint64_t modules_stamp(const char *path)
 		field = c == '\n' ? 0 : field + (c == ' ');
 	}
 	fclose(file);
-	return stamp;
-}
-
-uint64_t running_code_stamp(const char *modules_path)
-{
-	uint64_t stamp = modules_stamp(modules_path);
-
-	for (uint32_t id = 0; bpf_prog_get_next_id(id, &id) == 0;)
-		stamp = hash_pair(stamp, id);
 	return stamp;
 }
 

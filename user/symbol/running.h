@@ -5,8 +5,8 @@
 
 #include <stdint.h>
 
-/* A number that changes when a module listed in @modules_path, or a BPF program, comes or goes. */
-uint64_t running_code_stamp(const char *modules_path);
+/* A number that changes when a module listed in @path comes or goes. */
+uint64_t running_modules_stamp(const char *path);
 
 /* Calls @visit with the extent of each BPF function. Finds none without CAP_SYS_ADMIN. */
 void running_each_bpf_function(void (*visit)(void *context, uint64_t addr, uint64_t size),

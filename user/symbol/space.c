@@ -37,6 +37,26 @@ void space_settle(struct space *space)
 		mappings[i - 1].end = MIN(mappings[i - 1].end, mappings[i].start);
 }
 
+void space_replace(struct space *space, struct mapping mapping)
+{
+	struct mapping after = { 0 };
+	size_t kept = 0;
+
+	vec_for_each(old, &space->mappings) {
+		if (old->start < mapping.end && old->end > mapping.end) {
+			after = *old;
+			after.start = mapping.end;
+		}
+		if (old->start < mapping.start || old->start >= mapping.end)
+			space->mappings.at[kept++] = *old;
+	}
+	space->mappings.count = kept;
+	vec_push(&space->mappings, mapping);
+	if (after.end)
+		vec_push(&space->mappings, after);
+	space_settle(space);
+}
+
 static int compare_address(const void *key, const void *element)
 {
 	const struct mapping *mapping = element;

@@ -21,6 +21,9 @@ void space_add_image(struct space *space, struct image *image, uint64_t base);
 /* Sorts the mappings, and ends each where the next begins at the latest. */
 void space_settle(struct space *space);
 
+/* Adds @mapping to a settled space, in place of whatever lay at its addresses. */
+void space_replace(struct space *space, struct mapping mapping);
+
 /* The mapping that holds @addr, or NULL. */
 struct mapping *space_find(const struct space *space, uint64_t addr);
 

@@ -18,6 +18,7 @@
 #include "source/live/events.h"
 #include "source/live/inspect.h"
 #include "source/live/ring.h"
+#include "source/live/sideband.h"
 
 enum {
 	WAIT_MS = 50,
@@ -34,6 +35,7 @@ struct live {
 	struct resolver *resolver;
 	struct probe_points points;
 	struct branch_events *events; /* NULL if branches come from call stacks */
+	struct sideband *sideband;
 	struct capture_bpf *bpf;
 	struct attachments *attachments;
 	struct ring *ring;
@@ -93,6 +95,7 @@ static enum pump_result pump(struct source *source, struct sink sink, struct err
 	if (live->ring_state == RING_EMPTY && poll(waits, ARRAY_SIZE(waits), WAIT_MS) < 0 &&
 	    errno != EINTR)
 		return fail_errno(error, errno, "cannot wait for hits");
+	sideband_update(live->sideband);
 	live->ring_state = ring_deliver(live->ring, sink);
 	keep_events_running(live);
 	return live->ring_state == RING_REFUSED || watched_tasks_have_ended(live) ? PUMP_ENDED
@@ -106,6 +109,7 @@ static void finish(struct source *source, struct sink sink)
 	live->bpf->bss->enabled = false;
 	if (live->ring_state == RING_REFUSED)
 		return;
+	sideband_update(live->sideband);
 	while (ring_deliver(live->ring, sink) == RING_HAS_MORE)
 		;
 }
@@ -127,6 +131,7 @@ static void live_close(struct source *source)
 	attachments_free(live->attachments);
 	branch_events_close(live->events);
 	ring_close(live->ring);
+	sideband_close(live->sideband);
 	capture_bpf__destroy(live->bpf);
 	vec_free(&live->points);
 	resolver_free(live->resolver);
@@ -214,7 +219,8 @@ static int load_and_attach(struct live *live, struct error *error)
 
 	vec_for_each(point, &live->points)
 		mechanisms |= point->mechanisms;
-	if (programs_load(&live->bpf, live->request, mechanisms, live->events != NULL, error))
+	if (sideband_open(&live->sideband, live->machine, error) ||
+	    programs_load(&live->bpf, live->request, mechanisms, live->events != NULL, error))
 		return -1;
 	if (live->events)
 		branch_events_publish(live->events, bpf_map__fd(live->bpf->maps.branch_events));
@@ -248,7 +254,7 @@ static int set_up(struct live *live, struct error *error)
 	if (resolve_targets(live, error) || choose_origin(live, error) ||
 	    load_and_attach(live, error))
 		return -1;
-	machine_refresh_kernel(live->machine);
+
 	return open_ring(live, error);
 }
 
