@@ -18,11 +18,25 @@ enum probe_flag {
 	HAS_COOKIE = 1 << 0, /* the target's number is in the link, not in the program's code */
 	RESULT_IN_TRAMPOLINE = 1 << 1,
 	RESULT_IN_REGISTER = 1 << 2,
+	AT_SYSCALL_ENTRY = 1 << 3,
+	AT_SYSCALL_EXIT = 1 << 4,
 };
+
+/* For each system call, 1 + the number of the target at its entry and at its exit; or 0. */
+__u16 syscall_targets[2][MAX_SYSCALLS];
+
+static __always_inline __u64 syscall_target(struct pt_regs **args, __u32 probe)
+{
+	return syscall_targets[probe & AT_SYSCALL_EXIT ? 1 : 0]
+			      [syscall_number(args[0]) % MAX_SYSCALLS];
+}
 
 static __always_inline __u16 target_number(void *ctx, __u32 probe)
 {
 	__u64 number;
+
+	if (probe & (AT_SYSCALL_ENTRY | AT_SYSCALL_EXIT))
+		return (__u16)(syscall_target(ctx, probe) - 1);
 
 	if (probe & HAS_COOKIE)
 		return (__u16)bpf_get_attach_cookie(ctx);
@@ -65,13 +79,21 @@ static __always_inline __u64 read_stack(void *ctx, __u64 *frames)
 			     sizeof(*frames), MAX_FRAMES);
 }
 
-static __always_inline void send_hit(void *ctx, __u32 probe, struct slot *slot, __u32 cpu,
-				     long bytes)
+/* A 32-bit program's calls have numbers of their own. */
+static __always_inline bool is_native_syscall(struct pt_regs **args)
+{
+	return syscall_number(args[0]) < MAX_SYSCALLS &&
+	       !in_compat_syscall(bpf_get_current_task_btf());
+}
+
+static __always_inline void send_hit(void *ctx, __u32 probe, struct slot *slot, long bytes)
 {
 	struct record *record = &slot->record;
-	__u64 task = bpf_get_current_pid_tgid();
+	__u32 cpu = bpf_get_smp_processor_id();
 
-	if (!enabled || !is_wanted_cpu(cpu) || !is_wanted_task(record, task))
+	if (!enabled || !is_wanted_cpu(cpu) || !is_wanted_task(record))
+		return;
+	if (probe & (AT_SYSCALL_ENTRY | AT_SYSCALL_EXIT) && !is_native_syscall(ctx))
 		return;
 	if (settings.want_branches && !is_recording())
 		record->flags |= RECORD_NOT_RECORDING;
@@ -85,13 +107,12 @@ static __always_inline void send_hit(void *ctx, __u32 probe, struct slot *slot, 
 	record->cpu = (__u16)cpu;
 	record->entries = (__u8)entries;
 	record->frames = (__u8)frames;
-	submit(slot, cpu, task, entries * ENTRY_WORDS + frames);
+	submit(slot, cpu, entries * ENTRY_WORDS + frames);
 }
 
 static __always_inline int on_hit(void *ctx, __u32 probe)
 {
-	__u32 cpu = bpf_get_smp_processor_id();
-	struct slot *slot = take_slot(cpu);
+	struct slot *slot = take_slot(this_stack());
 	long bytes = 0;
 
 	if (unlikely(!slot)) {
@@ -101,7 +122,7 @@ static __always_inline int on_hit(void *ctx, __u32 probe)
 	if (settings.want_branches)
 		bytes = bpf_get_branch_snapshot(slot->words,
 						MAX_ENTRIES * ENTRY_WORDS * sizeof(__u64), 0);
-	send_hit(ctx, probe, slot, cpu, bytes);
+	send_hit(ctx, probe, slot, bytes);
 	release_slot(slot);
 	return 0;
 }
@@ -130,6 +151,28 @@ SEC("?raw_tp")
 int bsnoop_raw_tp(void *ctx)
 {
 	return on_hit(ctx, 0);
+}
+
+/* The events of syscalls: are classic tracepoints, which can use up every entry. These two serve
+ * them all from the raw tracepoints that they are built on. */
+static __always_inline int on_syscall(void *ctx, __u32 probe)
+{
+	RARELY_GOTO((syscall_target(ctx, probe) - 1) >> 63, unwanted);
+	on_hit(ctx, probe);
+unwanted:
+	return 0;
+}
+
+SEC("?tp_btf/sys_enter")
+int bsnoop_sysenter(void *ctx)
+{
+	return on_syscall(ctx, AT_SYSCALL_ENTRY);
+}
+
+SEC("?tp_btf/sys_exit")
+int bsnoop_sysexit(void *ctx)
+{
+	return on_syscall(ctx, AT_SYSCALL_EXIT);
 }
 
 SEC("?kprobe")

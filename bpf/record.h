@@ -9,6 +9,7 @@
 enum {
 	MAX_ENTRIES = 64,
 	MAX_FRAMES = 127,
+	MAX_SYSCALLS = 1024,
 	MAX_FILTER_IDS = 32,
 	MAX_FILTER_CPUS = 8192,
 	ENTRY_WORDS = 3, /* struct perf_branch_entry */

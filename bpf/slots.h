@@ -2,8 +2,8 @@
 /* Scratch space for one hit, and its way into the ring buffer.
  *
  * A record is too big for the stack, and reserving ring buffer space would run dozens of branches
- * before the snapshot. So each CPU has a slot of its own. An interrupt or a preempting task can
- * find that slot taken, and then borrows another. */
+ * before the snapshot. Even asking for the CPU's number costs three on some kernels. So a hit takes
+ * the slot that the address of its stack hashes to, and borrows another if that one is in use. */
 #ifndef BRANCHSNOOP_BPF_SLOTS_H
 #define BRANCHSNOOP_BPF_SLOTS_H
 
@@ -15,21 +15,32 @@
 
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+/* Jumps only if @condition is true. Left to itself clang often jumps in the usual case instead,
+ * which costs an entry. */
+#define RARELY_GOTO(condition, label) \
+	asm goto("if %0 != 0 goto %l1" : : "r"((__u64)(condition)) : : label)
+
 enum {
-	SLOT_COUNT = 256, /* more CPUs than this share slots, which is slower but safe */
-	SLOT_TRIES = 4,
+	SLOT_BITS = 9,
+	SLOT_COUNT = 1 << SLOT_BITS,
+	SLOT_TRIES = 16,
+	STACK_SIZE_BITS = 14,
 	WAKE_UP_EVERY = 256, /* hits; in between, the loader looks by itself */
 };
 
 struct slot {
 	__u64 taken;
-	__u64 submitter; /* 1 + the task that is inside the ring buffer's code on this CPU, or 0 */
-	__u64 submitted;
 	struct record record;
 	__u64 words[MAX_ENTRIES * ENTRY_WORDS + MAX_FRAMES];
 } __attribute__((aligned(64)));
 
+struct submitter {
+	__u64 stack; /* the one that is inside the ring buffer's code on this CPU, or 0 */
+	__u64 count;
+} __attribute__((aligned(64)));
+
 static struct slot slots[SLOT_COUNT];
+static struct submitter submitters[SLOT_COUNT]; /* by CPU */
 __u64 lost;
 
 struct {
@@ -41,42 +52,35 @@ static __always_inline void count_loss(void)
 	__sync_fetch_and_add(&lost, 1);
 }
 
-static __always_inline struct slot *home_slot(__u32 cpu)
+/* Differs between tasks, and between a task and an interrupt. Never 0. */
+static __always_inline __u64 this_stack(void)
 {
-	return &slots[cpu % SLOT_COUNT];
+	__u64 address;
+
+	asm volatile("w0 = w10\n%0 = r0" : "=r"(address) : : "r0"); /* half a pointer is a number */
+	return (address >> STACK_SIZE_BITS) + 1;
 }
 
-static __always_inline bool try_to_take(struct slot *slot)
+static __always_inline struct slot *slot_for(__u64 stack)
 {
-	return !__sync_lock_test_and_set(&slot->taken, 1);
+	return &slots[stack * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS)];
 }
 
-/* NULL if every slot is taken. */
-static __always_inline struct slot *borrow_slot(__u32 cpu)
+/* NULL if every slot that was tried is in use. */
+static __always_inline struct slot *take_slot(__u64 stack)
 {
+	struct slot *slot = slot_for(stack);
+
+	RARELY_GOTO(__sync_lock_test_and_set(&slot->taken, 1), borrow);
+	return slot;
+borrow:
 #pragma nounroll
-	for (__u32 i = 1; i < SLOT_TRIES; i++) {
-		struct slot *slot = home_slot(cpu + i * (SLOT_COUNT / SLOT_TRIES));
-
-		if (try_to_take(slot))
+	for (__u64 i = 1; i < SLOT_TRIES; i++) {
+		slot = slot_for(stack + i);
+		if (!__sync_lock_test_and_set(&slot->taken, 1))
 			return slot;
 	}
 	return NULL;
-}
-
-/* The usual case must fall straight through, which costs no entry. Left to itself, clang jumps. */
-static __always_inline struct slot *take_slot(__u32 cpu)
-{
-	struct slot *slot = home_slot(cpu);
-
-	asm goto("if %0 != 0 goto %l[taken]"
-		 :
-		 : "r"(__sync_lock_test_and_set(&slot->taken, 1))
-		 :
-		 : taken);
-	return slot;
-taken:
-	return borrow_slot(cpu);
 }
 
 static __always_inline void release_slot(struct slot *slot)
@@ -85,21 +89,22 @@ static __always_inline void release_slot(struct slot *slot)
 }
 
 /* Sends the record and @words words after it, whole or not at all. */
-static __always_inline void submit(struct slot *slot, __u32 cpu, __u64 task, __u64 words)
+static __always_inline void submit(struct slot *slot, __u32 cpu, __u64 words)
 {
-	volatile __u64 *submitter = &home_slot(cpu)->submitter;
-	__u64 wake = ++slot->submitted % WAKE_UP_EVERY ? BPF_RB_NO_WAKEUP : BPF_RB_FORCE_WAKEUP;
+	volatile struct submitter *submitter = &submitters[cpu % SLOT_COUNT];
+	__u64 wake = ++submitter->count % WAKE_UP_EVERY ? BPF_RB_NO_WAKEUP : BPF_RB_FORCE_WAKEUP;
 	__u64 size = sizeof(slot->record) + words * sizeof(__u64);
+	__u64 stack = this_stack();
 
 	/* A probe on the ring buffer's own locking must not take that lock again. */
-	if (*submitter == task + 1 || size > sizeof(slot->record) + sizeof(slot->words)) {
+	if (submitter->stack == stack || size > sizeof(slot->record) + sizeof(slot->words)) {
 		count_loss();
 		return;
 	}
-	*submitter = task + 1;
+	submitter->stack = stack;
 	if (bpf_ringbuf_output(&ring, &slot->record, size, wake))
 		count_loss();
-	*submitter = 0;
+	submitter->stack = 0;
 }
 
 #endif

@@ -49,8 +49,10 @@ static __always_inline __u32 id_at_home(struct task_struct *task)
 	return (__u32)BPF_CORE_READ(upid, nr);
 }
 
-static __always_inline void identify_task(struct record *record, __u64 global_ids)
+static __always_inline void identify_task(struct record *record)
 {
+	__u64 global_ids = bpf_get_current_pid_tgid();
+
 	record->pid = (__u32)(global_ids >> 32);
 	record->tid = (__u32)global_ids;
 	record->flags = RECORD_HAS_TASK;
@@ -98,9 +100,9 @@ static __always_inline bool is_wanted_cpu(__u32 cpu)
 }
 
 /* Fills in who the task is, as far as deciding takes. */
-static __always_inline bool is_wanted_task(struct record *record, __u64 global_ids)
+static __always_inline bool is_wanted_task(struct record *record)
 {
-	identify_task(record, global_ids);
+	identify_task(record);
 	if (!is_wanted_id(record) || (settings.only_command && !is_followed()))
 		return false;
 	if (settings.only_cgroup && bpf_current_task_under_cgroup(&cgroup, 0) != 1)
@@ -116,10 +118,10 @@ static __always_inline bool is_wanted_task(struct record *record, __u64 global_i
 SEC("?raw_tp")
 int bsnoop_home(void *ctx __attribute__((unused)))
 {
-	struct pid *pid = bpf_get_current_task_btf()->thread_pid;
-	__u32 level = pid->level;
-	struct upid *upid = upid_at(
-		BPF_CORE_READ((struct task_struct *)bpf_get_current_task(), thread_pid), level);
+	struct task_struct *task = bpf_get_current_task_btf();
+	struct pid *pid = BPF_CORE_READ(task, thread_pid);
+	__u32 level = BPF_CORE_READ(pid, level);
+	struct upid *upid = upid_at(pid, level);
 
 	home_level = level;
 	home_namespace = BPF_CORE_READ(upid, ns);

@@ -25,7 +25,13 @@ struct pid {
 	struct upid numbers[1];
 };
 
+struct thread_info {
+	unsigned long flags;
+	__u32 status;
+};
+
 struct task_struct {
+	struct thread_info thread_info;
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
 };

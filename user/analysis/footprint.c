@@ -31,6 +31,8 @@ void footprint_learn(struct footprint *footprint, const struct sample *sample)
 		    branch->edge->from->symbol == branch[-1].edge->to->symbol)
 			learn_site(footprint, branch->edge->from);
 	}
+	if (sample->count)
+		learn_site(footprint, sample->branches[sample->count - 1].edge->to);
 }
 
 static bool is_in_footprint(const struct footprint *footprint, struct site *site)

@@ -28,14 +28,18 @@ struct trial {
 	struct trial_result result;
 };
 
-/* A place that getpgid() passes, which no other task's calls can disturb. */
-static char *target_for(enum mechanism mechanism)
+/* One of two places that getpgid() passes in quick succession. */
+static char *target_for(enum mechanism mechanism, size_t which)
 {
-	if (mechanism_kind(mechanism) == TARGET_TRACEPOINT)
-		return xasprintf("%s:raw_syscalls:sys_enter", mechanism == VIA_TRACEPOINT
-								      ? "classic"
-								      : mechanism_name(mechanism));
-	return xasprintf("%s:" SYSCALL_PREFIX "getpgid", mechanism_name(mechanism));
+	static const char *const functions[] = { SYSCALL_PREFIX "getpgid", "find_task_by_vpid" };
+	static const char *const tracepoints[] = { "raw_syscalls:sys_enter",
+						   "raw_syscalls:sys_exit" };
+	const char *const *places =
+		mechanism_kind(mechanism) == TARGET_TRACEPOINT ? tracepoints : functions;
+
+	return xasprintf("%s:%s",
+			 mechanism == VIA_TRACEPOINT ? "classic" : mechanism_name(mechanism),
+			 places[which]);
 }
 
 static bool take_sample(void *context, struct sample *sample)
@@ -51,20 +55,26 @@ static bool take_sample(void *context, struct sample *sample)
 	return true;
 }
 
-static void take_branches(unsigned int count)
+static void make_calls(void)
 {
-	for (volatile unsigned int i = 0; i < count; i++)
-		;
+	pid_t self = getpid();
+
+	for (unsigned int call = 0; call < TRIAL_CALLS; call++) {
+		/* Pushes the previous call's probe out of the record. */
+		for (volatile unsigned int i = 0; i < MAX_ENTRIES; i++)
+			;
+		getpgid(self);
+	}
 }
 
 static int run_trial(struct trial *trial, struct machine *machine, enum mechanism mechanism,
 		     uint64_t filter, struct error *error)
 {
-	char *target = target_for(mechanism);
-	const char *targets[] = { target };
+	char *targets[] = { target_for(mechanism, 0), target_for(mechanism, 1) };
 	struct live_request request = {
-		.targets = targets,
-		.target_count = 1,
+		.targets = (const char *const *)targets,
+		/* The second probe's snapshots show how the first one ends. */
+		.target_count = trial->cleaner->is_learning ? 2 : 1,
 		.tasks.pids = { 1, { (uint32_t)getpid() } },
 		.source = SOURCE_LBR,
 		.branch_filter = filter,
@@ -76,16 +86,13 @@ static int run_trial(struct trial *trial, struct machine *machine, enum mechanis
 
 	if (!result) {
 		result = live_start(source, error);
-		for (unsigned int i = 0; i < TRIAL_CALLS; i++) {
-			/* Half of the calls show the end of the previous probe; half do not. */
-			take_branches(i % 2 ? 0 : MAX_ENTRIES);
-			getpgid(0);
-		}
+		make_calls();
 		source->ops->finish(source, (struct sink){ take_sample, trial });
 		trial->result.can = source->capture.can;
 		source->ops->close(source);
 	}
-	free(target);
+	free(targets[0]);
+	free(targets[1]);
 	return result;
 }
 

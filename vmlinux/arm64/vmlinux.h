@@ -11,6 +11,18 @@ struct user_pt_regs {
 
 struct pt_regs {
 	struct user_pt_regs user_regs;
+	__u64 orig_x0;
+	__u32 syscallno;
 };
+
+static inline __u64 syscall_number(const struct pt_regs *regs)
+{
+	return regs->syscallno;
+}
+
+static inline bool in_compat_syscall(const struct task_struct *task)
+{
+	return task->thread_info.flags & 1 << 22; /* TIF_32BIT */
+}
 
 #endif

@@ -10,4 +10,14 @@ struct pt_regs {
 	unsigned long orig_ax, ip, cs, flags, sp, ss;
 };
 
+static inline __u64 syscall_number(const struct pt_regs *regs)
+{
+	return regs->orig_ax;
+}
+
+static inline bool in_compat_syscall(const struct task_struct *task)
+{
+	return task->thread_info.status & 0x2; /* TS_COMPAT */
+}
+
 #endif

@@ -23,6 +23,7 @@ struct attachments {
 	VEC(struct bpf_link *) links;
 	VEC(int) link_fds;
 	VEC(int) copies; /* of programs, one for each target */
+	bool hooks_syscalls[2]; /* at entry, at exit */
 	struct attempt {
 		bool succeeded;
 		int code; /* of the last failure */
@@ -81,6 +82,24 @@ static int attach_copy(struct attachments *all, enum mechanism via, size_t numbe
 	}
 	vec_push(&all->copies, program);
 	vec_push(&all->link_fds, link);
+	return 0;
+}
+
+static int attach_syscall(struct attachments *all, size_t number)
+{
+	struct syscall_event event = all->points->at[number].syscall;
+
+	if (event.number >= MAX_SYSCALLS)
+		return -ERANGE;
+	if (!all->hooks_syscalls[event.at_exit]) {
+		int code =
+			keep_link(all, bpf_program__attach(program_for_syscall(all->bpf, event)));
+
+		if (code)
+			return code;
+		all->hooks_syscalls[event.at_exit] = true;
+	}
+	all->bpf->bss->syscall_targets[event.at_exit][event.number] = (__u16)(number + 1);
 	return 0;
 }
 
@@ -154,6 +173,8 @@ static int attach_group(struct attachments *all, enum mechanism via, const __u64
 		return attach_kprobe(all, via, numbers[0]);
 	if (via == VIA_TRACEPOINT)
 		return attach_classic_tracepoint(all, via, numbers[0]);
+	if (all->points->at[numbers[0]].syscall.present)
+		return attach_syscall(all, numbers[0]);
 	return attach_copy(all, via, numbers[0]);
 }
 
@@ -251,12 +272,13 @@ static uint64_t missed_by(int program)
 
 uint64_t attachments_missed(const struct attachments *attachments)
 {
+	struct bpf_program *program;
 	uint64_t missed = 0;
 
 	vec_for_each(copy, &attachments->copies)
 		missed += missed_by(*copy);
-	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
-		missed += missed_by(bpf_program__fd(program_for(attachments->bpf, via)));
+	bpf_object__for_each_program(program, attachments->bpf->obj)
+		missed += missed_by(bpf_program__fd(program));
 	return missed;
 }
 

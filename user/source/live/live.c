@@ -215,12 +215,9 @@ static int choose_origin(struct live *live, struct error *error)
 
 static int load_and_attach(struct live *live, struct error *error)
 {
-	unsigned int mechanisms = 0;
 
-	vec_for_each(point, &live->points)
-		mechanisms |= point->mechanisms;
 	if (sideband_open(&live->sideband, live->machine, error) ||
-	    programs_load(&live->bpf, live->request, mechanisms, live->events != NULL, error))
+	    programs_load(&live->bpf, live->request, &live->points, live->events != NULL, error))
 		return -1;
 	if (live->events)
 		branch_events_publish(live->events, bpf_map__fd(live->bpf->maps.branch_events));

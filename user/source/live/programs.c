@@ -37,6 +37,11 @@ struct bpf_program *program_for(const struct capture_bpf *bpf, enum mechanism me
 	return programs[mechanism];
 }
 
+struct bpf_program *program_for_syscall(const struct capture_bpf *bpf, struct syscall_event event)
+{
+	return event.at_exit ? bpf->progs.bsnoop_sysexit : bpf->progs.bsnoop_sysenter;
+}
+
 static void copy_ids(struct id_list *list, const struct task_ids *ids)
 {
 	list->count = ids->count;
@@ -87,10 +92,15 @@ static bool is_in_pid_namespace(void)
 }
 
 static void choose_programs(struct capture_bpf *bpf, const struct live_request *request,
-			    unsigned int mechanisms)
+			    const struct probe_points *points)
 {
-	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
-		bpf_program__set_autoload(program_for(bpf, via), mechanisms & BIT(via));
+	vec_for_each(point, points) {
+		for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
+			if (point->mechanisms & BIT(via))
+				bpf_program__set_autoload(program_for(bpf, via), true);
+		if (point->syscall.present)
+			bpf_program__set_autoload(program_for_syscall(bpf, point->syscall), true);
+	}
 	bpf_program__set_autoload(bpf->progs.bsnoop_home, is_in_pid_namespace());
 	bpf_program__set_autoload(bpf->progs.bsnoop_fork, request->command != NULL);
 	bpf_program__set_autoload(bpf->progs.bsnoop_exec, request->command != NULL);
@@ -130,14 +140,14 @@ static int set_cgroup(struct capture_bpf *bpf, const char *name, struct error *e
 }
 
 int programs_load(struct capture_bpf **out, const struct live_request *request,
-		  unsigned int mechanisms, bool want_branches, struct error *error)
+		  const struct probe_points *points, bool want_branches, struct error *error)
 {
 	struct capture_bpf *bpf = *out = capture_bpf__open();
 
 	if (!bpf)
 		return diagnose_bpf_load(error, errno);
 	choose_settings(&bpf->rodata->settings, request, want_branches);
-	choose_programs(bpf, request, mechanisms);
+	choose_programs(bpf, request, points);
 
 	int code = capture_bpf__load(bpf);
 

@@ -11,15 +11,17 @@
 #include "base/error.h"
 #include "model/target.h"
 #include "source/live/request.h"
+#include "source/target/resolve.h"
 
-/* Loads the programs of each mechanism in @mechanisms, a mask of BIT(). They stay idle until
- * bss->enabled is set. Free with capture_bpf__destroy(). */
+/* Loads the programs that @points may need. They stay idle until bss->enabled is set. Sets *@out
+ * even on failure; free it with capture_bpf__destroy(). */
 int programs_load(struct capture_bpf **out, const struct live_request *request,
-		  unsigned int mechanisms, bool want_branches, struct error *error);
+		  const struct probe_points *points, bool want_branches, struct error *error);
 
 /* Restricts hits to the process behind @pidfd, from its next exec on, and its descendants. */
 int programs_follow(struct capture_bpf *bpf, int pidfd, struct error *error);
 
 struct bpf_program *program_for(const struct capture_bpf *bpf, enum mechanism mechanism);
+struct bpf_program *program_for_syscall(const struct capture_bpf *bpf, struct syscall_event event);
 
 #endif

@@ -40,6 +40,8 @@ struct match {
 	uint64_t addr, size;
 	bool is_shared;
 	uint32_t btf_id;
+	uint64_t syscall_metadata; /* for an event of syscalls:, where the kernel describes the call
+				    */
 	struct value_type result;
 	unsigned int mechanisms; /* those that may work */
 	const char *obstacle; /* what ruled out the last of the wanted ones */

@@ -36,6 +36,21 @@ static void collect_hook(void *context, const struct kernel_symbol *symbol)
 	*index = (uint32_t)search->hooks.count;
 }
 
+static uint64_t find_syscall_metadata(const struct resolver *resolver, struct trace_event event)
+{
+	const char *after_sys = event.name + strlen("sys_");
+
+	if (!event.category || !text_equal(event.category, "syscalls") ||
+	    !text_starts(event.name, "sys_") || !strchr(after_sys, '_'))
+		return 0;
+
+	char *symbol = xasprintf("__syscall_meta_%s", strchr(after_sys, '_'));
+	uint64_t addr = machine_kernel_address(resolver->machine, symbol);
+
+	free(symbol);
+	return addr;
+}
+
 static struct match describe(struct resolver *resolver, const struct search *search,
 			     struct trace_event event, unsigned int wanted)
 {
@@ -52,9 +67,11 @@ static struct match describe(struct resolver *resolver, const struct search *sea
 	if (!event.category)
 		match_rule_out(&match, BIT(VIA_TRACEPOINT),
 			       "tracefs is not mounted, or cannot be read");
+	match.syscall_metadata = find_syscall_metadata(resolver, event);
 	if (!hook || hook->is_shared) {
 		match_rule_out(
-			&match, BIT(VIA_TP_BTF) | BIT(VIA_RAW_TRACEPOINT),
+			&match,
+			(match.syscall_metadata ? 0 : BIT(VIA_TP_BTF)) | BIT(VIA_RAW_TRACEPOINT),
 			hook ? "several tracepoints have this name"
 			     : "it is an event of tracefs, with no raw tracepoint of its own");
 		return match;

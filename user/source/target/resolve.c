@@ -58,6 +58,18 @@ static void check_for_attaching(struct resolver *resolver, const struct spelling
 		match_rule_out(match, BY_BTF, "opening a module's BTF takes CAP_SYS_ADMIN");
 }
 
+/* The kernel's description of a system call starts with a pointer to its name, then its number. */
+static void find_syscall_number(const struct resolver *resolver, const struct match *match,
+				struct probe_point *point)
+{
+	struct syscall_event *event = &point->syscall;
+
+	event->at_exit = text_starts(match->symbol, "sys_exit_");
+	event->present =
+		machine_read_kernel(resolver->machine, match->syscall_metadata + sizeof(void *),
+				    &event->number, sizeof(event->number));
+}
+
 static struct probe_point point_of(struct resolver *resolver, const struct spelling *spelling,
 				   const struct match *match)
 {
@@ -80,6 +92,8 @@ static struct probe_point point_of(struct resolver *resolver, const struct spell
 		point.btf_id = match->btf_id;
 		point.btf_fd = match->module ? types_module_fd(&resolver->types, match->module) : 0;
 	}
+	if (match->mechanisms & BIT(VIA_TP_BTF) && match->syscall_metadata)
+		find_syscall_number(resolver, match, &point);
 	if (match->mechanisms & BIT(VIA_TRACEPOINT))
 		point.tracepoint_id = tracefs_event_id(match->category, match->symbol);
 	return point;

@@ -27,6 +27,11 @@ struct probe_point {
 	uint32_t btf_id; /* the function's, or that of btf_trace_NAME; 0 if none */
 	int btf_fd; /* the module's BTF object; 0 for the kernel's own */
 	uint32_t tracepoint_id; /* tracefs's, for the classic kind */
+	struct syscall_event {
+		bool present; /* an event of syscalls:, reached by tp_btf on raw_syscalls: */
+		bool at_exit;
+		uint32_t number;
+	} syscall;
 };
 
 struct probe_points {
