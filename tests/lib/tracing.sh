@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# Checks on the output of `trace --json`, and a tracer that runs while a test does other things.
+
+# expect_hits FILTER: like expect_jq, over the array of hits.
+expect_hits() {
+	expect_jq "map(select(.kind == \"hit\")) | $1"
+}
+
+# expect_hit_count N: that many hits were printed, the summary agrees, and none was lost.
+expect_hit_count() {
+	expect_hits "length == $1"
+	expect_jq ".[-1] | [.kind, .hits, .lost] == [\"summary\", $1, 0]"
+}
+
+expect_no_tracer_code() {
+	expect_hits '[.[].branches[] | (.from, .to) | select(.module == "bpf" or .module == "vlbr" or
+		(.symbol // "" | test("bpf_prog|bpf_tramp|bpf_trace|ftrace|kprobe|fprobe|rethook|traceiter|ringbuf")))] == []'
+}
+
+# wait_for REGEX FILE
+wait_for() {
+	local tries
+	for ((tries = 0; tries < 1200; tries++)); do
+		! grep -Eqs "$1" "$2" || return 0
+		sleep 0.1
+	done
+	fail "$2 never held '$1'"
+}
+
+# start_tracer 'ARGUMENTS': returns once branchsnoop is tracing in the guest.
+start_tracer() {
+	rm -f out err
+	guest_raw "echo \$\$ >/tmp/tracer.pid; exec branchsnoop $1" >out 2>err </dev/null &
+	tracer=$!
+	wait_for '^(Tracing|Sampling|error)' err
+}
+
+signal_tracer() {
+	guest_raw "kill -$1 \$(</tmp/tracer.pid)"
+}
+
+# stop_tracer [SIGNAL]: sets $status, as `run` does.
+# shellcheck disable=SC2034 # the tests read it
+stop_tracer() {
+	signal_tracer "${1:-INT}"
+	status=0
+	wait "$tracer" || status=$?
+}
