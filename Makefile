@@ -15,7 +15,9 @@
 
 VERSION := 0.1.0
 # By their pkg-config names.
-LIBRARIES := libbpf libelf zlib
+LIBRARIES := libbpf libelf zlib ncursesw
+# Those that have no pkg-config file.
+PLAIN_LIBRARIES := -lZydis
 
 BUILD ?= build
 PREFIX ?= /usr/local

@@ -11,7 +11,7 @@ WARNINGS := -Wall -Wextra -Wconversion -Wstrict-prototypes -Wmissing-prototypes
 # code, so they are system headers, which our warnings leave alone.
 HOST_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBRANCHSNOOP_VERSION='"$(VERSION)"' \
 	-iquote user -iquote . -isystem $(BUILD)/bpf $(call pkg_config,--cflags,$(LIBRARIES))
-HOST_LIBS := -Wl,--as-needed $(call pkg_config,--libs,$(LIBRARIES)) $(LDLIBS)
+HOST_LIBS := -Wl,--as-needed $(call pkg_config,--libs,$(LIBRARIES)) $(PLAIN_LIBRARIES) $(LDLIBS)
 
 # A folder's own flags go in a target-specific, private LOCAL_FLAGS.
 COMPILE = $(CC) $(HOST_FLAGS) $(LOCAL_FLAGS) $(WARNINGS) $(WERROR) $(CPPFLAGS) $(CFLAGS)

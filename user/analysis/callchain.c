@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "analysis/callchain.h"
 
-#include "analysis/role.h"
 #include "symbol/machine.h"
+#include "symbol/role.h"
 
 void remove_tracer_frames(struct sample *sample)
 {

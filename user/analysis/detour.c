@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "analysis/role.h"
 #include "analysis/sieve.h"
 #include "symbol/machine.h"
+#include "symbol/role.h"
 
 /* A function's probe is its first instruction, a call, or comes after an endbr64. */
 enum {

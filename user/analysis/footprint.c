@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "analysis/footprint.h"
 
-#include "analysis/role.h"
 #include "analysis/sieve.h"
+#include "symbol/role.h"
 
 /* Code that only a tracer runs. */
 static bool is_tracer_only(struct site *site)

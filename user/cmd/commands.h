@@ -7,6 +7,8 @@
 #include "base/error.h"
 
 int trace_main(int argc, char **argv, struct error *error);
+int top_main(int argc, char **argv, struct error *error);
+int report_main(int argc, char **argv, struct error *error);
 int list_main(int argc, char **argv, struct error *error);
 int doctor_main(int argc, char **argv, struct error *error);
 

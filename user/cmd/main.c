@@ -15,6 +15,8 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "trace", trace_main, "Print each hit with the branches that led to it" },
+	{ "top", top_main, "Show live tables of branches, for targets or the whole machine" },
+	{ "report", report_main, "Print the same tables once" },
 	{ "list", list_main, "Show what can be traced here" },
 	{ "doctor", doctor_main, "Say what this machine can do, and how to fix what it cannot" },
 };

@@ -126,6 +126,16 @@ int run_to_end(struct run *run, struct consumer consumer, struct error *error)
 	return result == PUMP_FAILED ? -1 : 0;
 }
 
+int run_probe_indirect_sites(struct run *run, struct error *error)
+{
+	return live_probe_indirect_sites(run->source, error);
+}
+
+const char *run_subject(const struct run *run)
+{
+	return live_subject(run->source);
+}
+
 struct totals run_totals(const struct run *run)
 {
 	struct totals totals = { .hits = run->hits,

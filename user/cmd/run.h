@@ -28,6 +28,14 @@ const struct capture *run_capture(const struct run *run);
 /* Feeds @consumer until the source ends, a limit is reached or a signal asks us to stop. */
 int run_to_end(struct run *run, struct consumer consumer, struct error *error);
 
+/* From now on, also delivers each indirect branch of the target functions, as a sample flagged
+ * SAMPLE_IS_INDIRECT_SITE. Needs live.want_indirect_sites. May be called before run_to_end() or
+ * from a tick, and again; does nothing if no target is a function. */
+int run_probe_indirect_sites(struct run *run, struct error *error);
+
+/* What is being watched, for a heading: "vfs_read via fentry", "3 targets", "cycles at 997 Hz". */
+const char *run_subject(const struct run *run);
+
 /* The figures so far. */
 struct totals run_totals(const struct run *run);
 

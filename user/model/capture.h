@@ -21,6 +21,8 @@ struct capture {
 	const char *kernel; /* its release, or NULL */
 	enum origin origin;
 	struct capabilities can;
+	const char
+		*event; /* what is sampled, as in "cycles at 997 Hz"; NULL if targets are probed */
 	int64_t wall_clock_offset_ns; /* added to a sample's time, gives Unix time; 0 if unknown */
 };
 
@@ -28,6 +30,7 @@ struct totals {
 	uint64_t hits;
 	uint64_t lost; /* hits that passed the filters but found no room */
 	uint64_t missed; /* times the kernel skipped a probe, before any filter could run */
+	uint64_t thinned; /* hits left out on purpose, by --every or --max-rate */
 	uint64_t untrusted; /* hits shown without branches, since their CPU was not recording */
 	uint64_t unresolved; /* distinct addresses that have no name */
 };

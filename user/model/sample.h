@@ -23,6 +23,9 @@ enum sample_flag {
 	SAMPLE_HAS_STACK = 1 << 5, /* one was asked for; it may still be empty */
 	SAMPLE_IS_SNAPSHOT = 1 << 6, /* read by a probe, so it ends in the tracer's own branches */
 	SAMPLE_NOT_RECORDING = 1 << 7, /* the CPU was not recording: every entry is old */
+	/* Not a hit, but one of the target's own indirect branches, read exactly by a probe on it.
+	 */
+	SAMPLE_IS_INDIRECT_SITE = 1 << 8,
 };
 
 /* Why entries that the hardware delivered are not among a sample's branches. */

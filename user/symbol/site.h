@@ -29,7 +29,7 @@ struct site {
 	uint64_t addr; /* where it was first seen */
 	const struct symbol *symbol; /* or NULL */
 	enum code_kind kind;
-	uint8_t role; /* a cache for analysis/role.h; 0 until asked */
+	uint8_t role; /* a cache for symbol/role.h; 0 until asked */
 };
 
 struct edge {

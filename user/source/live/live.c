@@ -315,3 +315,14 @@ int live_start(struct source *source, struct error *error)
 		announce(live);
 	return live->child ? child_start(live->child, error) : 0;
 }
+
+const char *live_subject(const struct source *source)
+{
+	return live_of(source)->points.at->target.name;
+}
+
+int live_probe_indirect_sites(struct source *source, struct error *error)
+{
+	(void)source;
+	return fail(error, "probing indirect branches is not built yet");
+}

@@ -29,6 +29,9 @@ struct live_request {
 	uint64_t branch_filter; /* PERF_SAMPLE_BRANCH_*; what it leaves open gets a default */
 	uint32_t ring_bytes; /* a power of two */
 	bool want_stack;
+	bool want_caller; /* the first few frames of the stack, even without @want_stack */
+	bool want_indirect_sites; /* live_probe_indirect_sites() may be called */
+	bool is_quiet; /* no "Tracing" line */
 	bool is_trial; /* we are the traced process, and say nothing */
 	int output_fd; /* where results go */
 };

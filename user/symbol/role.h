@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The part that a piece of kernel code plays around the branches that the source code meant. */
-#ifndef BRANCHSNOOP_ANALYSIS_ROLE_H
-#define BRANCHSNOOP_ANALYSIS_ROLE_H
+#ifndef BRANCHSNOOP_SYMBOL_ROLE_H
+#define BRANCHSNOOP_SYMBOL_ROLE_H
 
 #include "symbol/site.h"
 

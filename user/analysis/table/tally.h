@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Counting samples into tables. */
+#ifndef BRANCHSNOOP_ANALYSIS_TABLE_TALLY_H
+#define BRANCHSNOOP_ANALYSIS_TABLE_TALLY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/sample.h"
+
+enum table_kind {
+	TABLE_BRANCH,
+	TABLE_CALLER,
+	TABLE_FUNCTION,
+	TABLE_PATH,
+	TABLE_INDIRECT,
+	TABLE_COND,
+	TABLE_TYPE,
+	TABLE_KIND_COUNT
+};
+
+/* The names that --by takes, by kind, then NULL. */
+extern const char *const table_names[TABLE_KIND_COUNT + 1];
+
+struct tally_options {
+	unsigned int tables; /* BIT() of each kind to keep */
+	bool raw; /* key rows by address, not by binary and offset */
+};
+
+/* What makes a row the row it is, in every tally of a run. Only the table knows the words. */
+struct row_key {
+	uint64_t words[4];
+};
+
+struct tally;
+
+struct tally *tally_new(struct tally_options options);
+void tally_free(struct tally *tally); /* accepts NULL */
+
+/* Keeps pointers to @sample's target and sites, so the run must stay open while it is read. */
+void tally_add(struct tally *tally, const struct sample *sample);
+void tally_reset(struct tally *tally);
+
+uint64_t tally_samples(const struct tally *tally);
+uint64_t tally_entries(const struct tally *tally); /* the hardware entries that were kept */
+
+#endif
