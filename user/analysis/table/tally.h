@@ -4,6 +4,7 @@
 #define BRANCHSNOOP_ANALYSIS_TABLE_TALLY_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "model/sample.h"
@@ -22,9 +23,14 @@ enum table_kind {
 /* The names that --by takes, by kind, then NULL. */
 extern const char *const table_names[TABLE_KIND_COUNT + 1];
 
+enum {
+	TABLE_MEMORY_LIMIT = 64 << 20
+};
+
 struct tally_options {
 	unsigned int tables; /* BIT() of each kind to keep */
 	bool raw; /* key rows by address, not by binary and offset */
+	size_t memory_limit; /* bytes of rows in each table; 0 for TABLE_MEMORY_LIMIT */
 };
 
 /* What makes a row the row it is, in every tally of a run. Only the table knows the words. */

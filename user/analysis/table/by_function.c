@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* A row for each function and each function that it calls. */
+#include "analysis/table/calls.h"
+#include "analysis/table/table.h"
+#include "symbol/machine.h"
+
+static struct frame function_start(const struct sample *sample, struct frame place)
+{
+	uint64_t start = place.addr - site_symbol_offset(place.site);
+
+	return (struct frame){ start, machine_site(sample->machine, sample->pid, start) };
+}
+
+static struct counter *pair_counter(struct table *table, const struct sample *sample,
+				    const struct branch *branch)
+{
+	struct row_key key = { { (uintptr_t)sample->target, function_word(branch->edge->from),
+				 function_word(branch->edge->to) } };
+	struct counter *counter = table_find(table, &key);
+
+	if (counter)
+		return counter;
+
+	struct subject subject = { .key = key,
+				   .target = sample->target,
+				   .from = function_start(sample, branch_from(branch)),
+				   .to = function_start(sample, branch_to(branch)) };
+
+	return table_counter(table, &subject);
+}
+
+static bool add(struct table *table, const struct sample *sample)
+{
+	bool seen = false;
+
+	for (size_t i = 0; i < sample->count; i++) {
+		const struct branch *branch = &sample->branches[i];
+
+		if (!branch_was_taken(branch) ||
+		    !enters_function(branch->type, branch->edge->from, branch->edge->to))
+			continue;
+		table_count(table, pair_counter(table, sample, branch), branch);
+		seen = true;
+	}
+	return seen;
+}
+
+const struct table_ops function_table = { .add = add };

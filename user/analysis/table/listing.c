@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "analysis/table/listing.h"
+
+#include "analysis/table/calls.h"
+#include "analysis/table/table.h"
+
+/* Whether @row belongs inside @parent. */
+typedef bool belongs_fn(const struct table *table, const struct subject *row,
+			const struct subject *parent);
+
+static double ratio(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
+static struct table_row row_of(struct listing *listing, const struct counter *counter)
+{
+	uint64_t timed = histogram_count(&counter->cycles);
+	uint64_t taken = counter->count - counter->not_taken;
+	struct table_row row = {
+		.subject = counter->subject,
+		.count = counter->count,
+		.predictions = counter->predictions,
+		.mispredicted = counter->mispredicted,
+		.mispredict_rate = ratio(counter->mispredicted, counter->predictions),
+		.knows_not_taken = counter->knows_not_taken,
+		.taken = taken,
+		.not_taken = counter->not_taken,
+		.taken_rate = ratio(taken, counter->count),
+		.timed = timed,
+		.cycles_mean = ratio(counter->cycles.sum, timed),
+		.cycles_p50 = histogram_percentile(&counter->cycles, 50),
+		.cycles_p99 = histogram_percentile(&counter->cycles, 99),
+	};
+	struct subject *subject = &row.subject;
+
+	if (subject->branches)
+		subject->branches = arena_copy(&listing->arrays, subject->branches,
+					       subject->branch_count * sizeof(struct branch));
+	if (subject->stack)
+		subject->stack = arena_copy(&listing->arrays, subject->stack,
+					    subject->stack_depth * sizeof(struct frame));
+	return row;
+}
+
+static void set_whole(struct table_row *row, uint64_t whole)
+{
+	row->whole = whole;
+	row->share = ratio(row->count, whole);
+}
+
+/* With @add_merged, each whole includes what went to the table's rest. */
+static void work_out_shares(struct listing *listing, const struct table *table, bool add_merged)
+{
+	struct map wholes = { 0 };
+
+	vec_for_each(row, &listing->rows) {
+		struct group group = table_group(table, &row->subject);
+		uint64_t *whole = map_get(&wholes, group.target, group.site);
+
+		if (!whole) {
+			const uint64_t *merged = map_get(&table->merged, group.target, group.site);
+
+			whole = arena_alloc(&listing->arrays, sizeof(*whole));
+			*whole = merged && add_merged ? *merged : 0;
+			map_put(&wholes, group.target, group.site, whole);
+		}
+		*whole += row->count;
+		listing->has_several_targets |=
+			row->subject.target != listing->rows.at->subject.target;
+	}
+	vec_for_each(row, &listing->rows) {
+		struct group group = table_group(table, &row->subject);
+		const uint64_t *whole = map_get(&wholes, group.target, group.site);
+
+		set_whole(row, whole ? *whole : 0);
+	}
+	map_free(&wholes);
+}
+
+static int commonest_first(const void *a, const void *b)
+{
+	const struct table_row *left = a, *right = b;
+
+	if (left->count != right->count)
+		return COMPARE(right->count, left->count);
+	if (left->subject.from.addr != right->subject.from.addr)
+		return COMPARE(left->subject.from.addr, right->subject.from.addr);
+	if (left->subject.to.addr != right->subject.to.addr)
+		return COMPARE(left->subject.to.addr, right->subject.to.addr);
+	return memcmp(&left->subject.key, &right->subject.key, sizeof(struct row_key));
+}
+
+static int busiest_site_first(const void *a, const void *b)
+{
+	const struct table_row *left = a, *right = b;
+
+	if (left->whole != right->whole)
+		return COMPARE(right->whole, left->whole);
+	if (left->subject.from.addr != right->subject.from.addr)
+		return COMPARE(left->subject.from.addr, right->subject.from.addr);
+	return commonest_first(a, b);
+}
+
+static void list_rest(struct listing *listing, const struct table *table)
+{
+	struct table_row rest = row_of(listing, &table->rest);
+	uint64_t total = rest.count;
+
+	vec_for_each(row, &listing->rows)
+		total += row->count;
+	set_whole(&rest, total);
+	vec_push(&listing->rows, rest);
+}
+
+static void list_table(struct listing *listing, const struct tally *tally, enum table_kind kind,
+		       belongs_fn *belongs)
+{
+	const struct table *table = &tally->tables[kind];
+
+	listing->rows_of = kind;
+	if (!table->ops)
+		return;
+	vec_for_each(counter, &table->counters)
+		if (!belongs || belongs(table, &(*counter)->subject, &listing->parent))
+			vec_push(&listing->rows, row_of(listing, *counter));
+	work_out_shares(listing, table, !belongs || table->ops->shares_by_site);
+	vec_sort(&listing->rows, table->ops->shares_by_site ? busiest_site_first : commonest_first);
+	if (!belongs && table->rest.count)
+		list_rest(listing, table);
+}
+
+static bool has_same_site(const struct table *table, const struct subject *row,
+			  const struct subject *parent)
+{
+	return row->target == parent->target &&
+	       table_word(table, row->from) == table_word(table, parent->from);
+}
+
+static bool joins_same_functions(const struct table *table, const struct subject *row,
+				 const struct subject *parent)
+{
+	(void)table;
+	return row->target == parent->target &&
+	       function_word(row->from.site) == parent->key.words[1] &&
+	       function_word(row->to.site) == parent->key.words[2] &&
+	       enters_function(row->type, row->from.site, row->to.site);
+}
+
+static bool has_same_type(const struct table *table, const struct subject *row,
+			  const struct subject *parent)
+{
+	(void)table;
+	return row->target == parent->target && row->type == parent->type;
+}
+
+static void list_cycles(struct listing *listing, const struct histogram *cycles)
+{
+	uint64_t timed = histogram_count(cycles);
+
+	listing->rows_of = ROWS_OF_CYCLES;
+	for (unsigned int i = 0; i < cycles->size; i++) {
+		struct table_row bar = { .subject.key = { { i } },
+					 .count = cycles->buckets[i],
+					 .cycles_least = histogram_floor(i),
+					 .cycles_most = histogram_floor(i + 1) - 1 };
+
+		set_whole(&bar, timed);
+		if (bar.count)
+			vec_push(&listing->rows, bar);
+	}
+}
+
+static void list_steps(struct listing *listing, const struct counter *path)
+{
+	listing->rows_of = ROWS_OF_STEPS;
+	for (size_t i = 0; i < path->subject.branch_count; i++) {
+		const struct branch *branch = &path->subject.branches[i];
+		struct table_row step = { .subject = { .key = { { i } },
+						       .from = branch_from(branch),
+						       .to = branch_to(branch),
+						       .type = branch->type },
+					  .count = path->count };
+
+		set_whole(&step, path->count);
+		vec_push(&listing->rows, step);
+	}
+}
+
+static void list_inside(struct listing *listing, const struct tally *tally, enum table_kind by,
+			struct row_key key)
+{
+	if (by == TABLE_PATH)
+		key.words[3] = 0;
+
+	const struct counter *parent = table_find(&tally->tables[by], &key);
+
+	if (!parent)
+		return;
+	listing->parent = parent->subject;
+	listing->parent.branches = NULL;
+	listing->parent.stack = NULL;
+	listing->parent.branch_count = listing->parent.stack_depth = 0;
+	if (by == TABLE_CALLER)
+		list_table(listing, tally, TABLE_PATH, has_same_site);
+	else if (by == TABLE_INDIRECT)
+		list_table(listing, tally, TABLE_INDIRECT, has_same_site);
+	else if (by == TABLE_FUNCTION)
+		list_table(listing, tally, TABLE_BRANCH, joins_same_functions);
+	else if (by == TABLE_TYPE)
+		list_table(listing, tally, TABLE_BRANCH, has_same_type);
+	else if (by == TABLE_PATH)
+		list_steps(listing, parent);
+	else
+		list_cycles(listing, &parent->cycles);
+}
+
+static struct coverage coverage_of(const struct tally *tally, enum table_kind by)
+{
+	bool has_exact = by == TABLE_INDIRECT && (tally->probed || tally->site_reads);
+
+	return (struct coverage){ .samples = tally->samples,
+				  .entries = tally->entries,
+				  .seen = tally->tables[by].seen,
+				  .unverified = tally->unverified,
+				  .has_targets = tally->has_targets,
+				  .has_exact = has_exact,
+				  .has_records = tally->samples > (has_exact ? tally->probed : 0) };
+}
+
+void listing_take(struct listing *listing, const struct tally *tally, enum table_kind by,
+		  const struct row_key *inside)
+{
+	*listing = (struct listing){ .rows_of = by, .coverage = coverage_of(tally, by) };
+	if (inside)
+		list_inside(listing, tally, by, *inside);
+	else
+		list_table(listing, tally, by, NULL);
+}
+
+void listing_free(struct listing *listing)
+{
+	vec_free(&listing->rows);
+	arena_free(&listing->arrays);
+}
+
+bool table_row_has_inside(enum table_kind by, const struct table_row *row)
+{
+	if (row->subject.is_rest)
+		return false;
+	if (by == TABLE_BRANCH || by == TABLE_COND)
+		return row->timed;
+	return by != TABLE_PATH || row->subject.branch_count;
+}
