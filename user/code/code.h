@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/vec.h"
+#include "decode/insn.h" /* NO_REGISTER */
 #include "symbol/machine.h"
 
 /* The conditionals that fell through while the code ran straight from @first to @last. */
@@ -25,10 +26,6 @@ const struct straight_run *code_straight_run(struct machine *machine, uint32_t p
 /* The call instruction that returns to @site, seen at @addr. NULL if that is not certain. */
 struct site *code_call_before(struct machine *machine, uint32_t pid, struct site *site,
 			      uint64_t addr);
-
-enum {
-	NO_REGISTER = 0xff
-};
 
 /* An indirect call or jump, written plainly or as a retpoline. */
 struct indirect_site {

@@ -34,6 +34,8 @@ enum removal {
 	REMOVED_EMPTY,
 	REMOVED_STALE,
 	REMOVED_WRONG_PATH,
+	REMOVED_PARTIAL, /* part of a trip through a thunk, whose start or end is not in the record
+			  */
 	REMOVAL_COUNT
 };
 

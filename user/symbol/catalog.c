@@ -17,6 +17,7 @@ static void forget_places(struct catalog *catalog)
 {
 	map_free(&catalog->sites);
 	map_free(&catalog->edges);
+	map_free(&catalog->notes);
 	arena_free(&catalog->places);
 	catalog->generation++;
 }
@@ -35,7 +36,7 @@ void catalog_free(struct catalog *catalog)
 
 void catalog_trim(struct catalog *catalog)
 {
-	if (catalog->sites.count + catalog->edges.count > MOST_PLACES_KEPT)
+	if (catalog->sites.count + catalog->edges.count + catalog->notes.count > MOST_PLACES_KEPT)
 		forget_places(catalog);
 }
 

@@ -12,7 +12,8 @@ struct catalog {
 	struct map images; /* by fingerprint and number of symbols */
 	struct map sites; /* by image and offset */
 	struct map edges; /* by their two sites */
-	struct arena places; /* holds the sites and edges */
+	struct map notes; /* by the sites that they are about */
+	struct arena places; /* holds the sites, edges and notes */
 	uint64_t generation; /* changes when they are forgotten, so that caches can follow */
 	struct map nameless; /* the sites counted in @unresolved; outlives a trim */
 	uint64_t unresolved;

@@ -90,6 +90,11 @@ const struct symbol *image_symbol_at(const struct image *image, uint64_t offset)
 	return offset - symbol->start < symbol->size ? symbol : NULL;
 }
 
+const struct symbol *code_symbol(struct code_address at)
+{
+	return at.image ? image_symbol_at(at.image, at.offset) : NULL;
+}
+
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
 	size_t length = strlen(text);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "symbol/catalog.h"
 #include "symbol/kallsyms.h"
+#include "symbol/live_text.h"
 #include "symbol/running.h"
 #include "symbol/space.h"
 
@@ -32,8 +33,8 @@ struct machine {
 	struct map sites, edges; /* caches, by address */
 	uint64_t generation; /* the catalog's, when the caches were started */
 	struct follower *follower; /* or NULL */
-	code_reader_fn *read_kernel;
-	void *read_context;
+	struct live_text text;
+	enum arch arch;
 };
 
 struct machine *machine_new(struct catalog *catalog)
@@ -41,7 +42,18 @@ struct machine *machine_new(struct catalog *catalog)
 	struct machine *machine = xcalloc(1, sizeof(*machine));
 
 	machine->catalog = catalog;
+	machine->arch = HOST_ARCH;
 	return machine;
+}
+
+enum arch machine_arch(const struct machine *machine)
+{
+	return machine->arch;
+}
+
+void machine_set_arch(struct machine *machine, enum arch arch)
+{
+	machine->arch = arch;
 }
 
 static void drop_caches(struct machine *machine)
@@ -67,6 +79,7 @@ void machine_free(struct machine *machine)
 	drop_caches(machine);
 	vec_free(&machine->kernel_space.mappings);
 	kallsyms_free(&machine->symbols);
+	live_text_free(&machine->text);
 	free(machine);
 }
 
@@ -262,6 +275,32 @@ struct edge *machine_edge(struct machine *machine, uint32_t pid, uint64_t from, 
 	return find_edge(machine, from, to);
 }
 
+struct edge *machine_join(struct machine *machine, struct site *from, struct site *to)
+{
+	return catalog_edge(machine->catalog, from, to);
+}
+
+enum code_kind machine_code_kind(struct machine *machine, uint64_t addr)
+{
+	const struct mapping *mapping = find_mapping(machine, addr);
+
+	return mapping ? mapping->image->kind : CODE_UNKNOWN;
+}
+
+void *machine_add_note(struct machine *machine, const struct site *a, const struct site *b,
+		       size_t size)
+{
+	void *note = arena_alloc(&machine->catalog->places, size);
+
+	map_put(&machine->catalog->notes, (uintptr_t)a, (uintptr_t)b, note);
+	return note;
+}
+
+void *machine_note(const struct machine *machine, const struct site *a, const struct site *b)
+{
+	return map_get(&machine->catalog->notes, (uintptr_t)a, (uintptr_t)b);
+}
+
 void machine_locate(struct sample *sample)
 {
 	struct machine *machine = sample->machine;
@@ -341,12 +380,16 @@ uint64_t machine_kernel_address(const struct machine *machine, const char *name)
 
 void machine_set_kernel_reader(struct machine *machine, code_reader_fn *read, void *context)
 {
-	machine->read_kernel = read;
-	machine->read_context = context;
+	machine->text.read = read;
+	machine->text.context = context;
 }
 
 bool machine_read_kernel(const struct machine *machine, uint64_t addr, void *bytes, size_t size)
 {
-	return machine->read_kernel &&
-	       machine->read_kernel(machine->read_context, addr, bytes, size);
+	return machine->text.read && machine->text.read(machine->text.context, addr, bytes, size);
+}
+
+size_t machine_read_code(struct machine *machine, struct code_address at, void *bytes, size_t size)
+{
+	return live_text_read(&machine->text, at, bytes, size);
 }

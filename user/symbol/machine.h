@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "model/arch.h"
 #include "model/sample.h"
 #include "symbol/site.h"
 
@@ -26,6 +27,10 @@ void catalog_trim(struct catalog *catalog);
 
 struct machine *machine_new(struct catalog *catalog);
 void machine_free(struct machine *machine); /* accepts NULL */
+
+/* That of this build, until it is set. */
+enum arch machine_arch(const struct machine *machine);
+void machine_set_arch(struct machine *machine, enum arch arch);
 
 /* Reads the kernel's, modules' and BPF programs' symbols from a file like /proc/kallsyms. */
 int machine_load_kallsyms(struct machine *machine, const char *path, struct error *error);
@@ -71,6 +76,17 @@ uint64_t machine_kernel_address(const struct machine *machine, const char *name)
 struct site *machine_site(struct machine *machine, uint32_t pid, uint64_t addr);
 struct edge *machine_edge(struct machine *machine, uint32_t pid, uint64_t from, uint64_t to);
 
+struct edge *machine_join(struct machine *machine, struct site *from, struct site *to);
+
+/* What lies at the kernel address @addr, without making a site of it. */
+enum code_kind machine_code_kind(struct machine *machine, uint64_t addr);
+
+/* Room for what was worked out about two sites, or about @a if @b is NULL. It starts zeroed and
+ * lasts as long as they do. machine_note() returns NULL until it is added. */
+void *machine_add_note(struct machine *machine, const struct site *a, const struct site *b,
+		       size_t size);
+void *machine_note(const struct machine *machine, const struct site *a, const struct site *b);
+
 /* Sets the edge of each of @sample's branches, and the site of each frame. */
 void machine_locate(struct sample *sample);
 
@@ -80,5 +96,9 @@ typedef bool code_reader_fn(void *context, uint64_t addr, void *bytes, size_t si
 /* Says how to read the kernel's text as it runs, with all its patches. NULL: there is no way. */
 void machine_set_kernel_reader(struct machine *machine, code_reader_fn *read, void *context);
 bool machine_read_kernel(const struct machine *machine, uint64_t addr, void *bytes, size_t size);
+
+/* Copies up to @size bytes of the code at @at, and returns how many there were. A running kernel's
+ * stay as they were first read, so a probe that is placed later does not show. */
+size_t machine_read_code(struct machine *machine, struct code_address at, void *bytes, size_t size);
 
 #endif

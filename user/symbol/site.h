@@ -30,12 +30,41 @@ struct site {
 	const struct symbol *symbol; /* or NULL */
 	enum code_kind kind;
 	uint8_t role; /* a cache for symbol/role.h; 0 until asked */
+	uint8_t thunk; /* the same for code/thunk.h */
 };
 
 struct edge {
 	struct site *from, *to;
 	uint32_t id; /* counts up from 0, so that tables can index by it */
+	/* Caches for analysis/fold.h. */
+	bool is_typed; /* a branch that came as @given_type is a @type */
+	uint8_t given_type, type;
+	bool is_plain; /* known to have no end in a thunk */
 };
+
+/* Where to find a byte of code: files know it by offset, a running kernel by address. */
+struct code_address {
+	struct image *image; /* or NULL */
+	uint64_t offset, addr;
+};
+
+static inline struct code_address site_code(const struct site *site, uint64_t addr)
+{
+	return (struct code_address){ site->image, site->offset, addr };
+}
+
+static inline struct code_address code_plus(struct code_address at, uint64_t distance)
+{
+	return (struct code_address){ at.image, at.offset + distance, at.addr + distance };
+}
+
+static inline struct code_address code_minus(struct code_address at, uint64_t distance)
+{
+	return code_plus(at, -distance);
+}
+
+/* The function that holds @at, or NULL. */
+const struct symbol *code_symbol(struct code_address at);
 
 static inline uint64_t site_symbol_offset(const struct site *site)
 {

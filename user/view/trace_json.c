@@ -52,6 +52,7 @@ static void add_removed(struct json *json, const struct sample *sample)
 	json_unsigned(json, "empty", sample->removed[REMOVED_EMPTY]);
 	json_unsigned(json, "stale", sample->removed[REMOVED_STALE]);
 	json_unsigned(json, "wrong_path", sample->removed[REMOVED_WRONG_PATH]);
+	json_unsigned(json, "partial", sample->removed[REMOVED_PARTIAL]);
 	json_close_object(json);
 }
 

@@ -96,6 +96,7 @@ static bool write_removals(struct writer *out, const struct sample *sample)
 		[REMOVED_EMPTY] = "empty",
 		[REMOVED_STALE] = "stale",
 		[REMOVED_WRONG_PATH] = "on a wrong path",
+		[REMOVED_PARTIAL] = "in a thunk that was cut off",
 	};
 	bool any = false;
 

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "code/listing.h"
+
+bool code_insn_at(struct machine *machine, struct code_address at, struct insn *insn)
+{
+	uint8_t bytes[LONGEST_INSN];
+	size_t size = machine_read_code(machine, at, bytes, sizeof(bytes));
+
+	return size && insn_decode(machine_arch(machine), bytes, size, at.addr, insn);
+}
+
+static int compare_address(const void *addr, const void *listed)
+{
+	return COMPARE(*(const uint64_t *)addr, ((const struct listed_insn *)listed)->addr);
+}
+
+static bool is_real_insn(const struct listing *listing, uint64_t addr)
+{
+	const struct listed_insn *found =
+		bsearch(&addr, listing->at, listing->count, sizeof(*found), compare_address);
+
+	return found && !(found->insn.flags & INSN_BREAKPOINT);
+}
+
+/* int3 is also filler, but only where control never arrives. After a call it may be either, since
+ * some calls do not return; filler then goes on to the end. */
+static bool is_probe_breakpoint(const struct listing *listing, size_t index)
+{
+	if (!(listing->at[index].insn.flags & INSN_BREAKPOINT))
+		return false;
+	if (!index)
+		return true;
+
+	const struct insn *before = &listing->at[index - 1].insn;
+
+	if (!insn_falls_through(before) && !insn_is_call(before))
+		return false;
+	while (index < listing->count && listing->at[index].insn.flags & INSN_BREAKPOINT)
+		index++;
+	return index < listing->count;
+}
+
+/* An optimised kprobe is a jump to a buffer that the kernel wrote. */
+static bool is_probe_jump(struct machine *machine, const struct insn *insn)
+{
+	return insn->type == BRANCH_UNCOND && is_kernel_address(insn->target) &&
+	       machine_code_kind(machine, insn->target) == CODE_TRAMPOLINE;
+}
+
+static bool is_in_step(struct machine *machine, const struct listing *listing, uint64_t start,
+		       uint64_t size)
+{
+	for (size_t i = 0; i < listing->count; i++) {
+		const struct insn *insn = &listing->at[i].insn;
+
+		if (is_probe_breakpoint(listing, i))
+			return false;
+		if (!(insn->flags & INSN_HAS_TARGET))
+			continue;
+		if (insn->target - start < size ? !is_real_insn(listing, insn->target)
+						: is_probe_jump(machine, insn))
+			return false;
+	}
+	return true;
+}
+
+bool code_list(struct machine *machine, struct code_address start, uint64_t size,
+	       struct listing *listing)
+{
+	uint64_t done = 0;
+
+	while (done < size) {
+		struct listed_insn listed = { .addr = start.addr + done };
+
+		if (!code_insn_at(machine, code_plus(start, done), &listed.insn))
+			return false;
+		vec_push(listing, listed);
+		done += listed.insn.size;
+	}
+	/* Instructions of one size cannot get out of step. */
+	return done == size && (machine_arch(machine) == ARCH_ARM64 ||
+				is_in_step(machine, listing, start.addr, size));
+}

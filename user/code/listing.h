@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Instructions as the machine holds them: one, or all of a stretch. */
+#ifndef BRANCHSNOOP_CODE_LISTING_H
+#define BRANCHSNOOP_CODE_LISTING_H
+
+#include "base/vec.h"
+#include "decode/insn.h"
+#include "symbol/machine.h"
+
+/* False if there are no bytes at @at, or they are no instruction. */
+bool code_insn_at(struct machine *machine, struct code_address at, struct insn *insn);
+
+struct listed_insn {
+	uint64_t addr;
+	struct insn insn;
+};
+
+struct listing {
+	struct listed_insn *at;
+	size_t count, room;
+};
+
+/* Fills the empty @listing with the instructions in the @size bytes from @start, which begins one.
+ * False unless they are certain: a probe hides the start of an instruction, and what is left of it
+ * would read as others. Release it with vec_free() either way. */
+bool code_list(struct machine *machine, struct code_address start, uint64_t size,
+	       struct listing *listing);
+
+#endif

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* One machine instruction, as far as the flow of control goes. */
+#ifndef BRANCHSNOOP_DECODE_INSN_H
+#define BRANCHSNOOP_DECODE_INSN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "model/arch.h"
+#include "model/branch.h"
+
+enum {
+	LONGEST_INSN = 15,
+	INSN_TEXT_SIZE = 128,
+	NO_REGISTER = 0xff,
+};
+
+enum insn_flag {
+	INSN_HAS_TARGET = 1 << 0,
+	INSN_NOP = 1 << 1,
+	INSN_TRAPS = 1 << 2, /* always raises an exception, like the ud2 of a BUG() */
+	INSN_BREAKPOINT = 1 << 3, /* a trap that a probe puts over the real instruction */
+};
+
+struct insn {
+	uint64_t target; /* of a direct branch */
+	uint8_t size;
+	uint8_t type; /* enum branch_type; BRANCH_UNKNOWN if it is no branch */
+	uint8_t reg; /* holds an indirect branch's target, by its number in the encoding */
+	uint8_t flags; /* enum insn_flag */
+};
+
+/* Decodes the first of the @size @bytes that lie at @addr. False if they are no instruction, or too
+ * few. On arm64 every word counts as one. */
+bool insn_decode(enum arch arch, const uint8_t *bytes, size_t size, uint64_t addr,
+		 struct insn *insn);
+
+/* The same as text: Intel's syntax on x86. On arm64, all but branches read ".inst 0x...". */
+bool insn_text(enum arch arch, const uint8_t *bytes, size_t size, uint64_t addr,
+	       char text[INSN_TEXT_SIZE]);
+
+static inline bool insn_goes_to(const struct insn *insn, uint64_t addr)
+{
+	return insn->flags & INSN_HAS_TARGET && insn->target == addr;
+}
+
+static inline bool insn_is_call(const struct insn *insn)
+{
+	return insn->type == BRANCH_CALL || insn->type == BRANCH_IND_CALL;
+}
+
+/* True if the next instruction can follow with no branch taken. */
+static inline bool insn_falls_through(const struct insn *insn)
+{
+	return (insn->type == BRANCH_UNKNOWN || insn->type == BRANCH_COND) &&
+	       !(insn->flags & INSN_TRAPS);
+}
+
+#endif
