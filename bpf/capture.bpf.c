@@ -3,6 +3,7 @@
  * the traced code's, and only then decides whether the hit is wanted. */
 #include "bpf/slots.h"
 #include "bpf/tasks.h"
+#include "bpf/thinning.h"
 
 char LICENSE[] SEC("license") = "Dual BSD/GPL"; /* the snapshot helper is GPL-only */
 
@@ -20,6 +21,7 @@ enum probe_flag {
 	RESULT_IN_REGISTER = 1 << 2,
 	AT_SYSCALL_ENTRY = 1 << 3,
 	AT_SYSCALL_EXIT = 1 << 4,
+	IS_SAMPLE = 1 << 5,
 };
 
 /* For each system call, 1 + the number of the target at its entry and at its exit; or 0. */
@@ -38,13 +40,15 @@ static __always_inline __u16 target_number(void *ctx, __u32 probe)
 	if (probe & (AT_SYSCALL_ENTRY | AT_SYSCALL_EXIT))
 		return (__u16)(syscall_target(ctx, probe) - 1);
 
+	if (probe & IS_SAMPLE)
+		return 0;
 	if (probe & HAS_COOKIE)
 		return (__u16)bpf_get_attach_cookie(ctx);
 	asm volatile("%0 = %1" : "=r"(number) : "i"(TARGET_PLACEHOLDER));
 	return (__u16)number;
 }
 
-static __always_inline __u64 return_value(void *ctx, __u32 probe)
+static __always_inline __u64 value_of(void *ctx, __u32 probe)
 {
 	__u64 value = 0;
 
@@ -52,6 +56,8 @@ static __always_inline __u64 return_value(void *ctx, __u32 probe)
 		bpf_get_func_ret(ctx, &value);
 	if (probe & RESULT_IN_REGISTER)
 		value = PT_REGS_RC((struct pt_regs *)ctx);
+	if (probe & IS_SAMPLE)
+		value = PT_REGS_IP((struct pt_regs *)ctx);
 	return value;
 }
 
@@ -73,10 +79,22 @@ static __always_inline __u64 items_written(long bytes, __u64 size, __u64 most)
 
 static __always_inline __u64 read_stack(void *ctx, __u64 *frames)
 {
-	if (!settings.want_stack)
-		return 0;
-	return items_written(bpf_get_stack(ctx, frames, MAX_FRAMES * sizeof(*frames), 0),
-			     sizeof(*frames), MAX_FRAMES);
+	__u32 size =
+		(settings.frames < MAX_FRAMES ? settings.frames : MAX_FRAMES) * sizeof(*frames);
+
+	return size ? items_written(bpf_get_stack(ctx, frames, size, 0), sizeof(*frames),
+				    MAX_FRAMES)
+		    : 0;
+}
+
+/* Fills in where, when and who, if the hit is wanted. */
+static __always_inline bool is_wanted(struct record *record)
+{
+	record->cpu = (__u16)bpf_get_smp_processor_id();
+	if (!enabled || !is_wanted_cpu(record->cpu) || !is_wanted_task(record))
+		return false;
+	record->time_ns = bpf_ktime_get_ns();
+	return true;
 }
 
 /* A 32-bit program's calls have numbers of their own. */
@@ -89,30 +107,31 @@ static __always_inline bool is_native_syscall(struct pt_regs **args)
 static __always_inline void send_hit(void *ctx, __u32 probe, struct slot *slot, long bytes)
 {
 	struct record *record = &slot->record;
-	__u32 cpu = bpf_get_smp_processor_id();
 
-	if (!enabled || !is_wanted_cpu(cpu) || !is_wanted_task(record))
-		return;
 	if (probe & (AT_SYSCALL_ENTRY | AT_SYSCALL_EXIT) && !is_native_syscall(ctx))
 		return;
-	if (settings.want_branches && !is_recording())
+	if (!is_wanted(record) || !survives_thinning(record->time_ns))
+		return;
+	if (probe & IS_SAMPLE)
+		record->flags |= RECORD_IS_SAMPLE;
+	else if (settings.want_branches && !is_recording())
 		record->flags |= RECORD_NOT_RECORDING;
 
 	__u64 entries = items_written(bytes, ENTRY_WORDS * sizeof(__u64), MAX_ENTRIES);
 	__u64 frames = read_stack(ctx, &slot->words[entries * ENTRY_WORDS]);
 
-	record->time_ns = bpf_ktime_get_ns();
-	record->retval = return_value(ctx, probe);
+	record->value = value_of(ctx, probe);
 	record->target = target_number(ctx, probe);
-	record->cpu = (__u16)cpu;
+
 	record->entries = (__u8)entries;
 	record->frames = (__u8)frames;
-	submit(slot, cpu, entries * ENTRY_WORDS + frames);
+	submit(record, sizeof(*record) + (entries * ENTRY_WORDS + frames) * sizeof(__u64));
 }
 
 static __always_inline int on_hit(void *ctx, __u32 probe)
 {
 	struct slot *slot = take_slot(this_stack());
+	const __u32 room = MAX_ENTRIES * ENTRY_WORDS * sizeof(__u64);
 	long bytes = 0;
 
 	if (unlikely(!slot)) {
@@ -120,8 +139,8 @@ static __always_inline int on_hit(void *ctx, __u32 probe)
 		return 0;
 	}
 	if (settings.want_branches)
-		bytes = bpf_get_branch_snapshot(slot->words,
-						MAX_ENTRIES * ENTRY_WORDS * sizeof(__u64), 0);
+		bytes = probe & IS_SAMPLE ? bpf_read_branch_records(ctx, slot->words, room, 0)
+					  : bpf_get_branch_snapshot(slot->words, room, 0);
 	send_hit(ctx, probe, slot, bytes);
 	release_slot(slot);
 	return 0;
@@ -197,6 +216,30 @@ SEC("?kretprobe.multi")
 int bsnoop_retmulti(void *ctx)
 {
 	return on_hit(ctx, HAS_COOKIE | RESULT_IN_REGISTER);
+}
+
+/* A snapshot here would restart the counters in the middle of their interrupt. */
+SEC("?perf_event")
+int bsnoop_sample(void *ctx)
+{
+	return on_hit(ctx, IS_SAMPLE);
+}
+
+SEC("?kprobe")
+int bsnoop_site(__u64 *registers)
+{
+	__u64 cookie = bpf_get_attach_cookie(registers);
+	struct record record;
+
+	__builtin_memset(&record, 0, sizeof(record));
+	if (!is_wanted(&record))
+		return 0;
+	record.flags |= RECORD_IS_SITE;
+	record.target = (__u16)cookie;
+	bpf_probe_read_kernel(&record.value, sizeof(record.value),
+			      registers + (__u8)(cookie >> SITE_REGISTER_SHIFT));
+	submit(&record, sizeof(record));
+	return 0;
 }
 
 SEC("?tracepoint")

@@ -14,6 +14,8 @@ enum {
 	MAX_FILTER_CPUS = 8192,
 	ENTRY_WORDS = 3, /* struct perf_branch_entry */
 	COMM_WORDS = 2,
+	CALLER_FRAMES = 8, /* enough for the tracer's frames, the function and its caller */
+	SITE_REGISTER_SHIFT = 16, /* a site probe's cookie: its number, then its word of pt_regs */
 };
 
 /* Stands for the target's number in a program that the loader copies for each target. */
@@ -22,12 +24,15 @@ enum {
 enum record_flag {
 	RECORD_HAS_TASK = 1 << 0,
 	RECORD_NOT_RECORDING = 1 << 1,
+	RECORD_IS_SAMPLE = 1 << 2, /* no target; `value` is the instruction pointer */
+	RECORD_IS_SITE =
+		1 << 3, /* `target` numbers a site probe; `value` is where its branch goes */
 };
 
 /* In the ring buffer, @entries branch entries follow, newest first, and then @frames addresses. */
 struct record {
 	__u64 time_ns;
-	__u64 retval;
+	__u64 value; /* the return value, unless the flags say otherwise */
 	__u64 comm[COMM_WORDS];
 	__u32 pid, tid;
 	__u16 target, cpu;
@@ -41,7 +46,9 @@ struct id_list {
 
 /* Fixed before loading, so that the verifier removes the code of what is switched off. */
 struct settings {
-	bool want_branches, want_stack;
+	bool want_branches;
+	__u8 frames; /* of the call stack, at most */
+	__u64 every, max_rate;
 	bool only_command, only_cgroup, only_comm, only_cpus;
 	struct id_list pids, tids; /* if either has any, a task must be in one of them */
 	struct id_list ignored_pids;

@@ -24,6 +24,7 @@ enum {
 	SLOT_BITS = 9,
 	SLOT_COUNT = 1 << SLOT_BITS,
 	SLOT_TRIES = 16,
+	SLOT_WORDS = MAX_ENTRIES * ENTRY_WORDS + MAX_FRAMES,
 	STACK_SIZE_BITS = 14,
 	WAKE_UP_EVERY = 256, /* hits; in between, the loader looks by itself */
 };
@@ -31,7 +32,7 @@ enum {
 struct slot {
 	__u64 taken;
 	struct record record;
-	__u64 words[MAX_ENTRIES * ENTRY_WORDS + MAX_FRAMES];
+	__u64 words[SLOT_WORDS];
 } __attribute__((aligned(64)));
 
 struct submitter {
@@ -88,21 +89,21 @@ static __always_inline void release_slot(struct slot *slot)
 	__sync_lock_test_and_set(&slot->taken, 0);
 }
 
-/* Sends the record and @words words after it, whole or not at all. */
-static __always_inline void submit(struct slot *slot, __u32 cpu, __u64 words)
+/* Sends @size bytes from @record on, whole or not at all. */
+static __always_inline void submit(struct record *record, __u64 size)
 {
-	volatile struct submitter *submitter = &submitters[cpu % SLOT_COUNT];
+	volatile struct submitter *submitter = &submitters[record->cpu % SLOT_COUNT];
 	__u64 wake = ++submitter->count % WAKE_UP_EVERY ? BPF_RB_NO_WAKEUP : BPF_RB_FORCE_WAKEUP;
-	__u64 size = sizeof(slot->record) + words * sizeof(__u64);
 	__u64 stack = this_stack();
 
 	/* A probe on the ring buffer's own locking must not take that lock again. */
-	if (submitter->stack == stack || size > sizeof(slot->record) + sizeof(slot->words)) {
+	if (submitter->stack == stack ||
+	    size > offsetof(struct slot, words[SLOT_WORDS]) - offsetof(struct slot, record)) {
 		count_loss();
 		return;
 	}
 	submitter->stack = stack;
-	if (bpf_ringbuf_output(&ring, &slot->record, size, wake))
+	if (bpf_ringbuf_output(&ring, record, size, wake))
 		count_loss();
 	submitter->stack = 0;
 }

@@ -21,7 +21,7 @@ test_tracepoints_are_those_of_tracefs() {
 	expect_eq "$(cut -d' ' -f1 out | sort)" "$(cat wanted)"
 	expect_out '^sched:sched_switch +tp_btf raw_tracepoint tracepoint$'
 	guest 'branchsnoop list syscalls:sys_enter_openat'
-	expect_out '^syscalls:sys_enter_openat  tracepoint$'
+	expect_out '^syscalls:sys_enter_openat  tp_btf tracepoint$'
 }
 
 test_system_calls_go_by_their_public_names() {

@@ -114,12 +114,14 @@ run_machine() {
 }
 
 run_machines() {
-	local machine
+	local machine finished started=0 running=()
 	mkdir -p "$BUILD_DIR/consoles"
 	for machine; do
-		(($(jobs -pr | wc -l) < MACHINES_AT_ONCE)) || wait -n
+		((started++ < MACHINES_AT_ONCE)) || wait -n -p finished "${!running[@]}" || true
+		[[ -z ${finished-} ]] || unset "running[$finished]"
 		[[ -n $USERS_LAB ]] || rm -f "$BUILD_DIR/consoles/$machine".*.log
 		run_machine "$machine" &
+		running[$!]=$machine
 	done
 	wait
 	for machine; do

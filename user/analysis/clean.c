@@ -32,7 +32,8 @@ void locate_sample(struct cleaner *cleaner, struct sample *sample)
 	machine_locate(sample);
 	if (sample->target)
 		remove_tracer_frames(sample);
-	if (sample->capture->origin == ORIGIN_CALLCHAIN)
+	if (sample->capture->origin == ORIGIN_CALLCHAIN &&
+	    !(sample->flags & SAMPLE_IS_INDIRECT_SITE))
 		branches_from_stack(sample, &cleaner->calls);
 }
 

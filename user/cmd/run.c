@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "analysis/clean.h"
+#include "analysis/fold.h"
 #include "base/bits.h"
 #include "base/clock.h"
 #include "base/log.h"
@@ -63,7 +64,8 @@ static int open_live(struct run *run, struct error *error)
 	if (meet_the_kernel(run, error) ||
 	    live_open(&run->source, &run->options->live, run->machine, error))
 		return -1;
-	if (!run->options->raw && cleaner_needs_footprint(&run->source->capture.can))
+	if (!run->options->raw && run->options->live.target_count &&
+	    cleaner_needs_footprint(&run->source->capture.can))
 		return learn_footprints_and_reopen(run, error);
 	return 0;
 }
@@ -96,8 +98,11 @@ static bool take_sample(void *context, struct sample *sample)
 		locate_sample(&run->cleaner, sample);
 	else
 		clean_sample(&run->cleaner, sample);
+	classify_sample(sample);
+	if (!run->options->raw && !run->options->no_fold)
+		fold_sample(sample);
 	run->consumer.take(run->consumer.context, sample);
-	return ++run->hits != run->options->max_hits;
+	return sample->flags & SAMPLE_IS_INDIRECT_SITE || ++run->hits != run->options->max_hits;
 }
 
 static bool should_go_on(const struct run *run, uint64_t start_ns)
@@ -149,8 +154,12 @@ void run_summarise(const struct run *run)
 {
 	struct totals totals = run_totals(run);
 
-	log_status("%" PRIu64 " hit%s, %" PRIu64 " lost", totals.hits, plural(totals.hits),
+	const char *unit = run_capture(run)->event ? "sample" : "hit";
+
+	log_status("%" PRIu64 " %s%s, %" PRIu64 " lost", totals.hits, unit, plural(totals.hits),
 		   totals.lost);
+	if (totals.thinned)
+		log_note("%" PRIu64 " more were left out by --every or --max-rate", totals.thinned);
 	if (totals.lost)
 		log_warning(
 			"hits came faster than they were read; narrow the run, or raise --buffer");
@@ -166,7 +175,10 @@ void run_summarise(const struct run *run)
 			 totals.unresolved == 1 ? "" : "es");
 	if (!totals.hits && !totals.lost)
 		log_note(
-			"nothing hit the targets: they may not have run, may be inlined in the caller that ran, or the filters left no task");
+			"%s",
+			run_capture(run)->event
+				? "no sample was taken: the run may have been too short, the tasks asleep, or the event rare"
+				: "nothing hit the targets: they may not have run, may be inlined in the caller that ran, or the filters left no task");
 }
 
 void run_close(struct run *run)

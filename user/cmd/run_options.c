@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "cmd/arguments.h"
 #include "model/branch_filter.h"
+#include "source/live/event_name.h"
 #include "source/target/resolve.h"
 
 enum {
@@ -18,7 +19,9 @@ enum {
 	KEY_SOURCE,
 	KEY_RAW,
 	KEY_NO_FOLD,
-	KEY_BUFFER
+	KEY_BUFFER,
+	KEY_EVERY,
+	KEY_MAX_RATE
 };
 
 static const struct argp_option options_table[] = {
@@ -40,7 +43,14 @@ static const struct argp_option options_table[] = {
 	{ NULL, 0, NULL, 0, "How much:", 3 },
 	{ "max-hits", 'n', "N", 0, "Stop after N hits", 0 },
 	{ "duration", 'd', "TIME", 0, "Stop after TIME, such as 10 or 200ms", 0 },
+	{ "every", KEY_EVERY, "N", 0, "Keep only every Nth hit", 0 },
+	{ "max-rate", KEY_MAX_RATE, "N", 0, "Keep at most N hits a second", 0 },
 	{ "buffer", KEY_BUFFER, "SIZE", 0, "The ring buffer's size (8M)", 0 },
+	{ NULL, 0, NULL, 0, "Sampling, when there is no target:", 4 },
+	{ "event", 'e', "EVENT", 0,
+	  "cycles (the default), branch-misses, r20c4 and so on; :u or :k may follow", 0 },
+	{ "freq", 'F', "HZ", 0, "Samples a second on each CPU (997)", 0 },
+	{ "count", 'c', "PERIOD", 0, "One sample every PERIOD events", 0 },
 	{ "verbose", 'v', NULL, 0, "Say what is tried, and show libbpf's messages", -1 },
 	{ 0 },
 };
@@ -79,6 +89,50 @@ static error_t parse_task_option(struct task_filter *tasks, int key, char *value
 	}
 }
 
+static error_t parse_rate_option(struct live_request *live, int key, char *value)
+{
+	struct sampling *sampling = &live->sampling;
+
+	switch (key) {
+	case 'e':
+		sampling->event = value;
+		return 0;
+	case 'F':
+		*sampling = (struct sampling){ sampling->event,
+					       .hz = argument_number("-F", value, 1, INT32_MAX) };
+		return 0;
+	case 'c':
+		*sampling =
+			(struct sampling){ sampling->event,
+					   .period = argument_number("-c", value, 1, INT64_MAX) };
+		return 0;
+	case KEY_EVERY:
+		live->every = argument_number("--every", value, 1, UINT64_MAX);
+		return 0;
+	case KEY_MAX_RATE:
+		live->max_rate = argument_number("--max-rate", value, 1, UINT64_MAX);
+		return 0;
+	default:
+		return parse_task_option(&live->tasks, key, value);
+	}
+}
+
+static void check_sampling(const struct live_request *live)
+{
+	struct perf_event_attr attr = { 0 };
+	struct error error;
+
+	if (live->target_count && sampling_is_chosen(live->sampling)) {
+		fail_usage(&error, "-e, -F and -c sample the machine, and do not go with a target");
+		error_fix(&error,
+			  "leave out the target, or thin its hits with --every or --max-rate");
+		exit_with_usage_error(&error);
+	}
+	if (live->sampling.event &&
+	    event_name_parse(live->sampling.event, PMU_FOLDER, &attr, &error))
+		exit_with_usage_error(&error);
+}
+
 /* The kernel wants a power of two. */
 static uint32_t ring_size(const char *value)
 {
@@ -113,6 +167,9 @@ static error_t parse_live_option(struct live_request *live, int key, char *value
 	case ARGP_KEY_INIT:
 		live->ring_bytes = DEFAULT_RING_BYTES;
 		return 0;
+	case ARGP_KEY_END:
+		check_sampling(live);
+		return 0;
 	case ARGP_KEY_ARGS:
 		take_targets(live, state);
 		return 0;
@@ -130,7 +187,7 @@ static error_t parse_live_option(struct live_request *live, int key, char *value
 		live->ring_bytes = ring_size(value);
 		return 0;
 	default:
-		return parse_task_option(&live->tasks, key, value);
+		return parse_rate_option(live, key, value);
 	}
 }
 

@@ -136,7 +136,9 @@ int trial_snapshots(struct capabilities *can, struct error *error)
 	struct branch_events *events;
 
 	can->filter = branch_filter_complete(0, FILTER_BOTH_RINGS);
-	if (branch_events_open(&events, can->filter, NULL, error))
+	struct perf_event_attr attr = snapshot_event(can->filter);
+
+	if (branch_events_open(&events, &attr, NULL, error))
 		return -1;
 
 	int result = inspect_snapshot(can, error);

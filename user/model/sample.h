@@ -52,6 +52,7 @@ struct sample {
 	unsigned int flags; /* enum sample_flag */
 	uint32_t cpu, pid, tid;
 	uint64_t time_ns;
+	uint64_t ip; /* where the sample was taken, or the target's address; 0 if unknown */
 	int64_t retval; /* extended according to target->result */
 	char comm[COMM_SIZE]; /* any bytes, then a NUL */
 

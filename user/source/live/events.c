@@ -4,8 +4,8 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -21,7 +21,7 @@ struct cpu_event {
 struct branch_events {
 	struct perf_event_attr attr;
 	const struct cpu_set *wanted;
-	int map_fd;
+	int map_fd, program_fd;
 	unsigned int cpu_count;
 	struct cpu_event cpus[];
 };
@@ -56,6 +56,16 @@ static void publish_on_cpu(struct branch_events *events, unsigned int cpu)
 		bpf_map_update_elem(events->map_fd, &cpu, &events->cpus[cpu].fd, BPF_ANY);
 }
 
+static int attach_on_cpu(struct branch_events *events, unsigned int cpu)
+{
+	int fd = events->cpus[cpu].fd;
+
+	return events->program_fd >= 0 && fd >= 0 &&
+			       ioctl(fd, PERF_EVENT_IOC_SET_BPF, events->program_fd)
+		       ? -errno
+		       : 0;
+}
+
 /* Given a CPU and no PMU, the kernel picks the right PMU of a hybrid processor by itself.
  * Returns -ENODEV if the CPU is offline or not wanted. */
 static int open_on_cpu(struct branch_events *events, unsigned int cpu)
@@ -70,7 +80,7 @@ static int open_on_cpu(struct branch_events *events, unsigned int cpu)
 		return -errno;
 	events->cpus[cpu].fd = fd;
 	publish_on_cpu(events, cpu);
-	return 0;
+	return attach_on_cpu(events, cpu);
 }
 
 static void close_all(struct branch_events *events)
@@ -106,37 +116,45 @@ static bool any_is_running(struct branch_events *events)
 	return false;
 }
 
-static struct branch_events *new_events(uint64_t filter, const struct cpu_set *cpus)
+struct perf_event_attr snapshot_event(uint64_t filter)
+{
+	return (struct perf_event_attr){
+		.type = PERF_TYPE_HARDWARE,
+		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.sample_type = PERF_SAMPLE_BRANCH_STACK,
+		.branch_sample_type = filter | PERF_SAMPLE_BRANCH_TYPE_SAVE,
+	};
+}
+
+static struct branch_events *new_events(const struct perf_event_attr *attr,
+					const struct cpu_set *cpus)
 {
 	unsigned int cpu_count = (unsigned int)MAX(libbpf_num_possible_cpus(), 1);
 	struct branch_events *events =
 		xcalloc(1, sizeof(*events) + cpu_count * sizeof(events->cpus[0]));
 
-	events->attr = (struct perf_event_attr){
-		.type = PERF_TYPE_HARDWARE,
-		.size = sizeof(events->attr),
-		.config = PERF_COUNT_HW_CPU_CYCLES,
-		.sample_type = PERF_SAMPLE_BRANCH_STACK,
-		.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
-		.branch_sample_type = filter | PERF_SAMPLE_BRANCH_TYPE_SAVE,
-		.pinned = 1, /* recording stops whenever the event is multiplexed out */
-	};
+	events->attr = *attr;
+	events->attr.size = sizeof(*attr);
+	events->attr.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
+	events->attr.pinned = 1; /* recording stops whenever the event is multiplexed out */
 	events->wanted = cpus;
-	events->map_fd = -1;
+	events->map_fd = events->program_fd = -1;
 	events->cpu_count = cpu_count;
 	for (unsigned int cpu = 0; cpu < cpu_count; cpu++)
 		events->cpus[cpu].fd = -1;
 	return events;
 }
 
-int branch_events_open(struct branch_events **out, uint64_t filter, const struct cpu_set *cpus,
-		       struct error *error)
+int branch_events_open(struct branch_events **out, const struct perf_event_attr *attr,
+		       const struct cpu_set *cpus, struct error *error)
 {
-	struct branch_events *events = new_events(filter, cpus);
+	struct branch_events *events = new_events(attr, cpus);
 	int code = open_all(events);
 
 	if (code) {
-		diagnose_branch_event(error, code, filter);
+		diagnose_branch_event(error, code,
+				      attr->branch_sample_type &
+					      ~(uint64_t)PERF_SAMPLE_BRANCH_TYPE_SAVE);
 	} else if (!any_is_running(events)) {
 		code = -EBUSY;
 		diagnose_idle_event(error);
@@ -152,6 +170,16 @@ void branch_events_publish(struct branch_events *events, int map_fd)
 	events->map_fd = map_fd;
 	for (unsigned int cpu = 0; cpu < events->cpu_count; cpu++)
 		publish_on_cpu(events, cpu);
+}
+
+int branch_events_attach(struct branch_events *events, int program_fd, struct error *error)
+{
+	events->program_fd = program_fd;
+	for (unsigned int cpu = 0; cpu < events->cpu_count; cpu++)
+		if (attach_on_cpu(events, cpu))
+			return fail_errno(error, errno, "cannot attach to the samples of CPU %u",
+					  cpu);
+	return 0;
 }
 
 void branch_events_revive(struct branch_events *events)

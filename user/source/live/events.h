@@ -3,6 +3,7 @@
 #ifndef BRANCHSNOOP_SOURCE_LIVE_EVENTS_H
 #define BRANCHSNOOP_SOURCE_LIVE_EVENTS_H
 
+#include <linux/perf_event.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -10,13 +11,19 @@
 
 struct branch_events;
 
-/* @filter is a PERF_SAMPLE_BRANCH_* mask. @cpus may be NULL for all, and must outlive the events.
+/* The event that turns recording on for snapshots. @filter is a PERF_SAMPLE_BRANCH_* mask. */
+struct perf_event_attr snapshot_event(uint64_t filter);
+
+/* Opens @attr, pinned. @cpus may be NULL for all, and must outlive the events.
  * Returns 0, or a negative errno with @error filled in and nothing left open. */
-int branch_events_open(struct branch_events **out, uint64_t filter, const struct cpu_set *cpus,
-		       struct error *error);
+int branch_events_open(struct branch_events **out, const struct perf_event_attr *attr,
+		       const struct cpu_set *cpus, struct error *error);
 
 /* Keeps the events in the BPF perf event array @map_fd, so that programs can check them. */
 void branch_events_publish(struct branch_events *events, int map_fd);
+
+/* Runs the BPF program @program_fd at each sample. */
+int branch_events_attach(struct branch_events *events, int program_fd, struct error *error);
 
 /* Opens events on CPUs that came online, and reopens those that stopped. */
 void branch_events_revive(struct branch_events *events);

@@ -69,6 +69,14 @@ static long read_matching(const char *pattern)
 	return number;
 }
 
+void inspect_pmu(struct capabilities *can)
+{
+	long depth = read_matching(CORE_PMUS "/caps/branches");
+
+	can->depth = (unsigned int)MAX(depth, 0);
+	can->has_tsx = read_matching(CORE_PMUS "/format/in_tx") >= 0;
+}
+
 int inspect_snapshot(struct capabilities *can, struct error *error)
 {
 	struct inspect_bpf *bpf = load("try_snapshot");
@@ -83,11 +91,9 @@ int inspect_snapshot(struct capabilities *can, struct error *error)
 	if (bytes < 0)
 		return diagnose_snapshot(error, bytes);
 
+	inspect_pmu(can);
 	/* Some kernels return only the entries in use, so the size is no more than a floor. */
-	long depth = read_matching(CORE_PMUS "/caps/branches");
-
-	can->depth = (unsigned int)MAX(depth, bytes / PERF_ENTRY_SIZE);
-	can->has_tsx = read_matching(CORE_PMUS "/format/in_tx") >= 0;
+	can->depth = MAX(can->depth, (unsigned int)bytes / PERF_ENTRY_SIZE);
 	return 0;
 }
 

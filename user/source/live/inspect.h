@@ -10,6 +10,9 @@
 #include "base/error.h"
 #include "model/capture.h"
 
+/* Fills in the depth and TSX of @can, as the PMU's driver states them. */
+void inspect_pmu(struct capabilities *can);
+
 /* Takes one snapshot; branch events must be open. Fills in the depth and TSX of @can. */
 int inspect_snapshot(struct capabilities *can, struct error *error);
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
@@ -11,12 +12,10 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "model/branch_filter.h"
+
 #include "source/live/attach.h"
 #include "source/live/child.h"
-#include "source/live/diagnose.h"
-#include "source/live/events.h"
-#include "source/live/inspect.h"
+#include "source/live/recording.h"
 #include "source/live/ring.h"
 #include "source/live/sideband.h"
 
@@ -34,11 +33,13 @@ struct live {
 	struct child *child;
 	struct resolver *resolver;
 	struct probe_points points;
-	struct branch_events *events; /* NULL if branches come from call stacks */
+	struct recording recording;
 	struct sideband *sideband;
 	struct capture_bpf *bpf;
 	struct attachments *attachments;
+	struct site_probes sites;
 	struct ring *ring;
+	char subject[256];
 	enum ring_state ring_state;
 	uint64_t last_upkeep_ns, untrusted_at_upkeep;
 };
@@ -77,9 +78,9 @@ static void keep_events_running(struct live *live)
 	uint64_t now = now_ns(), untrusted = ring_untrusted(live->ring);
 	uint64_t interval_ms = untrusted > live->untrusted_at_upkeep ? URGENT_UPKEEP_MS : UPKEEP_MS;
 
-	if (!live->events || now - live->last_upkeep_ns < interval_ms * NS_PER_MS)
+	if (!live->recording.events || now - live->last_upkeep_ns < interval_ms * NS_PER_MS)
 		return;
-	branch_events_revive(live->events);
+	branch_events_revive(live->recording.events);
 	live->last_upkeep_ns = now;
 	live->untrusted_at_upkeep = untrusted;
 }
@@ -119,7 +120,8 @@ static void count_losses(struct source *source, struct totals *totals)
 	struct live *live = live_of(source);
 
 	totals->lost = live->bpf->bss->lost;
-	totals->missed = attachments_missed(live->attachments);
+	totals->thinned = live->bpf->bss->thinned;
+	totals->missed = live->attachments ? attachments_missed(live->attachments) : 0;
 	totals->untrusted = ring_untrusted(live->ring);
 }
 
@@ -128,8 +130,9 @@ static void live_close(struct source *source)
 	struct live *live = live_of(source);
 
 	child_free(live->child);
+	site_probes_free(&live->sites);
 	attachments_free(live->attachments);
-	branch_events_close(live->events);
+	branch_events_close(live->recording.events);
 	ring_close(live->ring);
 	sideband_close(live->sideband);
 	capture_bpf__destroy(live->bpf);
@@ -170,72 +173,53 @@ static int resolve_targets(struct live *live, struct error *error)
 	return 0;
 }
 
-static int start_recording(struct live *live, uint64_t filter, struct error *error)
-{
-	const struct task_filter *tasks = &live->request->tasks;
-	struct capabilities *can = &live->source.capture.can;
-
-	if (branch_events_open(&live->events, filter, tasks->has_cpus ? &tasks->cpus : NULL, error))
-		return -1;
-	if (!inspect_snapshot(can, error)) {
-		can->filter = filter;
-		return 0;
-	}
-	branch_events_close(live->events);
-	live->events = NULL;
-	return -1;
-}
-
-/* Call stacks stand in for missing hardware, but not for a filter that the hardware lacks. */
-static bool only_the_filter_is_refused(struct live *live)
-{
-	struct error ignored;
-
-	return live->request->branch_filter &&
-	       !start_recording(live, branch_filter_complete(0, FILTER_BOTH_RINGS), &ignored);
-}
-
-static int choose_origin(struct live *live, struct error *error)
-{
-	const struct live_request *request = live->request;
-	uint64_t filter = branch_filter_complete(request->branch_filter, FILTER_BOTH_RINGS);
-
-	if (request->source != SOURCE_CALLCHAIN) {
-		if (!start_recording(live, filter, error))
-			return 0;
-		if (request->source == SOURCE_LBR || only_the_filter_is_refused(live))
-			return -1;
-		log_note(
-			"no branch records (%s): showing the call stack's edges, labelled callchain. `branchsnoop doctor` says more",
-			error->cause[0] ? error->cause : error->what);
-	}
-	live->source.capture.origin = ORIGIN_CALLCHAIN;
-	return 0;
-}
-
 static int load_and_attach(struct live *live, struct error *error)
 {
 
+	struct branch_events *events = live->recording.events;
+
 	if (sideband_open(&live->sideband, live->machine, error) ||
-	    programs_load(&live->bpf, live->request, &live->points, live->events != NULL, error))
+	    programs_load(&live->bpf, live->request, &live->points,
+			  live->source.capture.origin == ORIGIN_LBR, error))
 		return -1;
-	if (live->events)
-		branch_events_publish(live->events, bpf_map__fd(live->bpf->maps.branch_events));
 	if (live->child && programs_follow(live->bpf, child_fd(live->child), error))
 		return -1;
+	if (!live->points.count)
+		return branch_events_attach(events, bpf_program__fd(live->bpf->progs.bsnoop_sample),
+					    error);
+	if (events)
+		branch_events_publish(events, bpf_map__fd(live->bpf->maps.branch_events));
 	return attach_points(&live->attachments, live->bpf, &live->points, live->resolver, error);
+}
+
+static void name_subject(struct live *live)
+{
+	const struct target *last = NULL;
+	size_t count = 0;
+
+	vec_for_each(point, &live->points) {
+		if (point->mechanisms) {
+			last = &point->target;
+			count++;
+		}
+	}
+	if (!last)
+		snprintf(live->subject, sizeof(live->subject), "%s", live->source.capture.event);
+	else if (count == 1)
+		snprintf(live->subject, sizeof(live->subject), "%s via %s", last->name,
+			 mechanism_name(last->via));
+	else
+		snprintf(live->subject, sizeof(live->subject), "%zu targets", count);
 }
 
 static int open_ring(struct live *live, struct error *error)
 {
 	struct sample blank = { .capture = &live->source.capture, .machine = live->machine };
 
-	if (live->events)
-		blank.flags |= SAMPLE_IS_SNAPSHOT;
 	if (live->request->want_stack)
 		blank.flags |= SAMPLE_HAS_STACK;
 	return ring_open(&live->ring, bpf_map__fd(live->bpf->maps.ring), &blank, &live->points,
-			 error);
+			 &live->sites, error);
 }
 
 static int set_up(struct live *live, struct error *error)
@@ -248,10 +232,12 @@ static int set_up(struct live *live, struct error *error)
 	    child_fork(&live->child, request->command, request->output_fd == STDOUT_FILENO, error))
 		return -1;
 	raise_descriptor_limit();
-	if (resolve_targets(live, error) || choose_origin(live, error) ||
+	if (resolve_targets(live, error) ||
+	    recording_start(&live->recording, request, &live->source.capture, error) ||
 	    load_and_attach(live, error))
 		return -1;
 
+	name_subject(live);
 	return open_ring(live, error);
 }
 
@@ -285,44 +271,26 @@ unsigned int live_mechanisms(const struct source *source)
 	return used;
 }
 
-static void announce(const struct live *live)
-{
-	const struct target *last = NULL;
-	size_t count = 0;
-
-	vec_for_each(point, &live->points) {
-		if (point->mechanisms) {
-			last = &point->target;
-			count++;
-		}
-	}
-
-	const char *ending = live->child ? "" : "; Ctrl-C ends";
-
-	if (count == 1)
-		log_status("Tracing %s via %s%s", last->name, mechanism_name(last->via), ending);
-	else
-		log_status("Tracing %zu targets%s", count, ending);
-}
-
 int live_start(struct source *source, struct error *error)
 {
 	struct live *live = live_of(source);
 
 	live->bpf->bss->enabled = true;
 	live->last_upkeep_ns = now_ns();
-	if (!live->request->is_trial)
-		announce(live);
+	if (!live->request->is_trial && !live->request->is_quiet)
+		log_status("%s %s%s", live->points.count ? "Tracing" : "Sampling", live->subject,
+			   live->child ? "" : "; Ctrl-C ends");
 	return live->child ? child_start(live->child, error) : 0;
 }
 
 const char *live_subject(const struct source *source)
 {
-	return live_of(source)->points.at->target.name;
+	return live_of(source)->subject;
 }
 
 int live_probe_indirect_sites(struct source *source, struct error *error)
 {
-	(void)source;
-	return fail(error, "probing indirect branches is not built yet");
+	struct live *live = live_of(source);
+
+	return site_probes_attach(&live->sites, live->bpf, &live->points, live->machine, error);
 }

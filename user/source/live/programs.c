@@ -67,7 +67,11 @@ static void choose_settings(struct settings *settings, const struct live_request
 	const struct task_filter *tasks = &request->tasks;
 
 	settings->want_branches = want_branches;
-	settings->want_stack = request->want_stack || !want_branches;
+	settings->frames = request->want_stack || !want_branches	   ? MAX_FRAMES
+			   : request->want_caller && request->target_count ? CALLER_FRAMES
+									   : 0;
+	settings->every = request->every;
+	settings->max_rate = request->max_rate;
 	settings->only_command = request->command != NULL;
 	settings->only_cgroup = tasks->cgroup != NULL;
 	settings->only_comm = tasks->comm != NULL;
@@ -78,7 +82,7 @@ static void choose_settings(struct settings *settings, const struct live_request
 	if (tasks->comm)
 		memcpy(settings->comm, tasks->comm,
 		       strnlen(tasks->comm, sizeof(settings->comm) - 1));
-	if (!request->is_trial)
+	if (!request->is_trial && request->target_count)
 		ignore_ourselves(&settings->ignored_pids, request);
 }
 
@@ -101,6 +105,9 @@ static void choose_programs(struct capture_bpf *bpf, const struct live_request *
 		if (point->syscall.present)
 			bpf_program__set_autoload(program_for_syscall(bpf, point->syscall), true);
 	}
+	bpf_program__set_autoload(bpf->progs.bsnoop_sample, !request->target_count);
+	bpf_program__set_autoload(bpf->progs.bsnoop_site,
+				  request->target_count && request->want_indirect_sites);
 	bpf_program__set_autoload(bpf->progs.bsnoop_home, is_in_pid_namespace());
 	bpf_program__set_autoload(bpf->progs.bsnoop_fork, request->command != NULL);
 	bpf_program__set_autoload(bpf->progs.bsnoop_exec, request->command != NULL);

@@ -20,11 +20,24 @@ enum {
 	DEFAULT_RING_BYTES = 8 << 20
 };
 
+/* For a run without targets. Whatever is NULL or 0 gets a default. */
+struct sampling {
+	const char *event;
+	uint64_t hz, period;
+};
+
+static inline bool sampling_is_chosen(struct sampling sampling)
+{
+	return sampling.event || sampling.hz || sampling.period;
+}
+
 struct live_request {
 	const char *const *targets; /* as the user spelled them */
 	size_t target_count;
 	char *const *command; /* NULL-terminated, or NULL */
 	struct task_filter tasks;
+	struct sampling sampling;
+	uint64_t every, max_rate; /* 0: keep every hit */
 	enum source_choice source;
 	uint64_t branch_filter; /* PERF_SAMPLE_BRANCH_*; what it leaves open gets a default */
 	uint32_t ring_bytes; /* a power of two */

@@ -17,6 +17,7 @@ struct ring {
 	int map_fd;
 	struct sample blank;
 	const struct probe_points *points;
+	const struct site_probes *sites;
 	uint64_t untrusted;
 
 	struct sink sink;
@@ -27,10 +28,8 @@ struct ring {
 	struct frame frames[MAX_FRAMES];
 };
 
-static void read_header(struct sample *sample, const struct record *record,
-			const struct target *target)
+static void read_header(struct sample *sample, const struct record *record)
 {
-	sample->target = target;
 	sample->time_ns = record->time_ns;
 	sample->cpu = record->cpu;
 	sample->pid = record->pid;
@@ -41,10 +40,29 @@ static void read_header(struct sample *sample, const struct record *record,
 		sample->flags |= SAMPLE_HAS_TASK;
 	if (record->flags & RECORD_NOT_RECORDING)
 		sample->flags |= SAMPLE_NOT_RECORDING;
+}
+
+static void read_hit(struct sample *sample, const struct record *record,
+		     const struct target *target)
+{
+	sample->target = target;
+	sample->ip = target->start;
+	if (sample->capture->origin == ORIGIN_LBR)
+		sample->flags |= SAMPLE_IS_SNAPSHOT;
 	if (target->kind == TARGET_EXIT && target->result.kind != VALUE_VOID) {
 		sample->flags |= SAMPLE_HAS_RETVAL;
-		sample->retval = value_from_register(target->result, record->retval);
+		sample->retval = value_from_register(target->result, record->value);
 	}
+}
+
+static void read_site(struct sample *sample, const struct record *record,
+		      const struct site_probe *site)
+{
+	sample->target = site->target;
+	sample->flags |= SAMPLE_IS_INDIRECT_SITE;
+	sample->branches[0] = (struct branch){ site->addr, record->value, .entries = 1,
+					       .type = (uint8_t)site->type };
+	sample->count = sample->delivered = 1;
 }
 
 static void read_arrays(struct ring *ring, struct sample *sample, const struct record *record)
@@ -69,8 +87,14 @@ static int on_record(void *context, void *data, size_t size)
 	struct sample sample = ring->blank;
 
 	(void)size;
-	read_header(&sample, record, &ring->points->at[record->target].target);
+	read_header(&sample, record);
 	read_arrays(ring, &sample, record);
+	if (record->flags & RECORD_IS_SAMPLE)
+		sample.ip = record->value;
+	else if (record->flags & RECORD_IS_SITE)
+		read_site(&sample, record, &ring->sites->at[record->target]);
+	else
+		read_hit(&sample, record, &ring->points->at[record->target].target);
 	ring->untrusted += (sample.flags & SAMPLE_NOT_RECORDING) != 0;
 	if (!ring->sink.take(ring->sink.context, &sample))
 		ring->state = RING_REFUSED;
@@ -80,13 +104,15 @@ static int on_record(void *context, void *data, size_t size)
 }
 
 int ring_open(struct ring **out, int map_fd, const struct sample *blank,
-	      const struct probe_points *points, struct error *error)
+	      const struct probe_points *points, const struct site_probes *sites,
+	      struct error *error)
 {
 	struct ring *ring = *out = xcalloc(1, sizeof(*ring));
 
 	ring->map_fd = map_fd;
 	ring->blank = *blank;
 	ring->points = points;
+	ring->sites = sites;
 	ring->buffer = ring_buffer__new(map_fd, on_record, ring, NULL);
 	if (ring->buffer)
 		return 0;

@@ -6,14 +6,16 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "source/live/sites.h"
 #include "source/source.h"
 #include "source/target/resolve.h"
 
 struct ring;
 
-/* Samples start as copies of @blank, and name their target from @points. */
+/* Samples start as copies of @blank, and name their target from @points or @sites. */
 int ring_open(struct ring **out, int map_fd, const struct sample *blank,
-	      const struct probe_points *points, struct error *error);
+	      const struct probe_points *points, const struct site_probes *sites,
+	      struct error *error);
 
 /* Readable when the programs think it worth waking us, which is not at every hit. */
 int ring_fd(const struct ring *ring);

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# shellcheck shell=bash
+# machines: 6.1 sampling-only no-pmu
+
+test_samples_show_where_the_command_spends_its_time() {
+	guest 'branchsnoop trace --json -F 500 -n 200 -- calls -n 0'
+	expect_status 0
+	expect_hit_count 200
+	expect_hits 'all(.target == null and .comm == "calls")'
+	expect_hits 'any(.branches[].to.symbol == "do_syscall_64")'
+	if [[ $MACHINE == no-pmu ]]; then
+		expect_hits 'all(.source == "callchain")'
+	else
+		expect_hits 'all(.source == "lbr") and any(.branches[].from.addr | startswith("0x7f"))'
+	fi
+}
