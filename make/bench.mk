@@ -13,9 +13,9 @@ bench-programs: $(BENCH_PROGRAMS)
 $(BENCH_SOURCES:%.c=$(BUILD)/obj/%.o): private LOCAL_FLAGS := $(BENCH_FLAGS)
 $(BENCH_SOURCES:%.c=$(BUILD)/obj/%.o): | $(BENCH_SKELETONS)
 
-$(BENCH_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o
+$(BENCH_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(ARCHIVE)
 	$(call say,LINK,$@)
 	@mkdir -p $(@D)
-	$(Q)$(LINK) $< $(HOST_LIBS) -o $@
+	$(Q)$(LINK) $^ $(HOST_LIBS) -o $@
 
 -include $(BENCH_SOURCES:%.c=$(BUILD)/obj/%.d) $(BENCH_BPF_SOURCES:%.c=$(BUILD)/%.d)

@@ -25,6 +25,20 @@ test_one_way_in_is_one_path() {
 		any(.branches[]; .from.symbol == "do_syscall_64") and all(.branches[]; .type != "ret")'
 }
 
+test_indirect_targets_are_exact() {
+	guest 'branchsnoop report --json --by indirect vfs_read -- reads'
+	expect_jq '.[0].coverage.exact'
+	expect_jq '.[0].rows | map(select(.to.symbol | test("^read_(zero|null)$")) | [.to.symbol, .count]) ==
+		[["read_zero", 300], ["read_null", 150]]'
+}
+
+# The dispatcher is a binary search on the call's number, so each conditional goes one way.
+test_conditionals_go_one_way_for_one_system_call() {
+	guest 'branchsnoop report --json --by cond syscall:getpgid -- calls -n 200'
+	expect_jq '.[0].rows | map(select(.from.symbol == "x64_sys_call")) |
+		any(.not_taken > 180) and any(.taken > 180) and all(.taken * .not_taken == 0 and .count <= 200)'
+}
+
 test_a_run_without_hits_says_why() {
 	guest 'branchsnoop report syscall:getpgid -- true'
 	expect_status 0

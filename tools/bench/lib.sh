@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-# What the benchmarks share. They run in the guest.
+# What the benchmarks share.
 # shellcheck disable=SC2034 # The variables are for them.
 set -euo pipefail
 shopt -s inherit_errexit

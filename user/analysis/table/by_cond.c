@@ -10,6 +10,16 @@ static bool is_conditional(const struct branch *branch)
 	       branch->type == BRANCH_COND_RET;
 }
 
+/* True if a branch taken at @addr would be in the record. */
+static bool records_all_at(const struct capture *capture, uint64_t addr)
+{
+	uint64_t ring =
+		is_kernel_address(addr) ? PERF_SAMPLE_BRANCH_KERNEL : PERF_SAMPLE_BRANCH_USER;
+
+	return capture->origin != ORIGIN_CALLCHAIN &&
+	       branch_filter_keeps_all(capture->can.filter) && capture->can.filter & ring;
+}
+
 static struct counter *site_counter(struct table *table, const struct sample *sample,
 				    struct frame from)
 {
@@ -38,7 +48,31 @@ static void count_taken(struct table *table, const struct sample *sample,
 
 	if (!counter->subject.to.site)
 		counter->subject.to = branch_to(branch);
+	counter->knows_not_taken |= records_all_at(sample->capture, branch->from);
 	table_count(table, counter, branch);
+}
+
+/* Counts the conditionals that the code passed on its way from @older to @newer. */
+static bool count_straight_run(struct table *table, const struct sample *sample,
+			       const struct branch *older, const struct branch *newer)
+{
+	if (newer->flags & BRANCH_AFTER_GAP || older->flags & BRANCH_UNVERIFIED || !older->to ||
+	    !records_all_at(sample->capture, older->to))
+		return false;
+
+	struct site *first = older->edge->to;
+	const struct straight_run *run = code_straight_run(sample->machine, sample->pid, first,
+							   older->to, newer->edge->from);
+
+	if (!run->is_known)
+		return false;
+	for (size_t i = 0; i < run->count; i++) {
+		struct site *site = run->conditionals[i];
+
+		count_not_taken(table, sample,
+				(struct frame){ older->to + (site->offset - first->offset), site });
+	}
+	return run->count;
 }
 
 static bool add(struct table *table, const struct sample *sample)
@@ -50,6 +84,8 @@ static bool add(struct table *table, const struct sample *sample)
 
 		if (branch->flags & BRANCH_UNVERIFIED)
 			continue;
+		if (i)
+			seen |= count_straight_run(table, sample, branch - 1, branch);
 		if (branch->flags & BRANCH_NOT_TAKEN)
 			count_not_taken(table, sample, branch_from(branch));
 		else if (is_conditional(branch))

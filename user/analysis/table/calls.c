@@ -39,7 +39,11 @@ static struct frame call_site_from_stack(const struct sample *sample)
 	if (at >= sample->stack_depth)
 		return (struct frame){ 0 };
 
-	return sample->stack[at];
+	struct frame after = sample->stack[at];
+	struct site *call = code_call_before(sample->machine, sample->pid, after.site, after.addr);
+
+	return call ? (struct frame){ after.addr - (after.site->offset - call->offset), call }
+		    : after;
 }
 
 /* Unlike the stack, this sees a tail call. */

@@ -144,3 +144,28 @@ Test(tally, a_tail_call_is_the_caller_though_the_stack_hides_it)
 	cr_expect(rows[0].subject.from.addr == OUTER(0x85) &&
 		  rows[1].subject.from.addr == OTHER(8));
 }
+
+static bool read_code(void *context, uint64_t addr, void *bytes, size_t size)
+{
+	(void)context;
+	/* nops, and a `jne +0x10` at each multiple of 0x10 */
+	for (size_t i = 0; i < size; i++)
+		((uint8_t *)bytes)[i] = (uint8_t[]){ 0x75, 0x0e, 0x90 }[MIN((addr + i) % 0x10, 2U)];
+	return true;
+}
+
+Test(tally, a_straight_run_counts_as_not_taken_unless_entries_may_be_missing)
+{
+	struct branch first = STEP(COND, OUTER(0), OUTER(0x10));
+
+	machine_set_kernel_reader(fixture.sample.machine, read_code, NULL);
+	HIT(&fixture, first, STEP(COND, OUTER(0x20), OUTER(0x30)));
+	HIT(&fixture, first, STEP(COND, OUTER(0x20), OUTER(0x30), .flags = BRANCH_AFTER_GAP));
+	fixture.capture.can.filter = PERF_SAMPLE_BRANCH_COND | FILTER_BOTH_RINGS;
+	HIT(&fixture, first, STEP(COND, OUTER(0x20), OUTER(0x30)));
+
+	const struct table_row *passed = &rows_of(TABLE_COND, 3)[2];
+
+	cr_expect(passed->subject.from.addr == OUTER(0x10) && passed->not_taken == 1 &&
+		  !passed->taken);
+}
