@@ -31,6 +31,7 @@ include make/toolchain.mk
 include make/bpf.mk
 include make/user.mk
 include make/tests.mk
+include make/test-tools.mk
 include make/bench.mk
 include make/lint.mk
 

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Reads the output of `objdump -d -w`, and compares each instruction with what we make of it. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "decode/insn.h"
+
+struct line {
+	uint64_t addr;
+	uint8_t bytes[LONGEST_INSN];
+	size_t size;
+	const char *mnemonic, *operand;
+};
+
+static bool is_among(const char *word, const char *words)
+{
+	char *spaced = xasprintf(" %s ", word);
+	bool found = strstr(words, spaced);
+
+	free(spaced);
+	return found;
+}
+
+static bool is_prefix(const char *word)
+{
+	return text_starts(word, "rex") || is_among(word, " cs ds bnd notrack repz data16 addr32 ");
+}
+
+/* "  401000:\te8 00 00 00 00 \tcall   401005 <f+0x5>" */
+static bool parse(char *text, struct line *line)
+{
+	*line = (struct line){ .addr = strtoull(text, &text, 16) };
+	if (!text_starts(text, ":\t"))
+		return false;
+	for (text += 2; line->size<LONGEST_INSN && * text> ' '; text += strspn(text, " "))
+		line->bytes[line->size++] = (uint8_t)strtoul(text, &text, 16);
+	do
+		line->mnemonic = strtok_r(text, " ,\t\n", &text);
+	while (line->mnemonic && is_prefix(line->mnemonic));
+	line->operand = text + strspn(text, " ");
+	return line->mnemonic && line->mnemonic[0] != '.' && !strstr(line->operand, "(bad)") &&
+	       line->mnemonic[0] != '(';
+}
+
+static enum branch_type type_written(const struct line *line)
+{
+	const char *name = line->mnemonic;
+	bool is_indirect = line->operand[0] == '*';
+
+	if (is_among(name, " call lcall "))
+		return is_indirect ? BRANCH_IND_CALL : BRANCH_CALL;
+	if (is_among(name, " jmp ljmp "))
+		return is_indirect ? BRANCH_IND : BRANCH_UNCOND;
+	if (name[0] == 'j' || text_starts(name, "loop"))
+		return BRANCH_COND;
+	if (is_among(name, " ret lret lretq "))
+		return BRANCH_RET;
+	if (is_among(name, " syscall sysenter ") ||
+	    (text_equal(name, "int") && text_starts(line->operand, "$0x80")))
+		return BRANCH_SYSCALL;
+	if (text_starts(name, "sysret") || text_starts(name, "sysexit"))
+		return BRANCH_SYSRET;
+	return text_starts(name, "iret") ? BRANCH_ERET : BRANCH_UNKNOWN;
+}
+
+static bool agrees(const struct line *line, enum branch_type type)
+{
+	struct insn insn;
+
+	if (!insn_decode(ARCH_X86_64, line->bytes, line->size, line->addr, &insn) ||
+	    insn.type != type)
+		return false;
+	if (type == BRANCH_COND || type == BRANCH_UNCOND || type == BRANCH_CALL)
+		return insn.size == line->size &&
+		       insn_goes_to(&insn, strtoull(line->operand, NULL, 16));
+	/* objdump prints an fwait and the instruction after it as one. */
+	return insn.size == line->size || line->bytes[0] == 0x9b;
+}
+
+int main(void)
+{
+	uint64_t insns = 0, branches = 0, different = 0;
+	struct line line;
+	char text[1024];
+
+	while (fgets(text, sizeof(text), stdin)) {
+		if (!parse(text, &line))
+			continue;
+
+		enum branch_type type = type_written(&line);
+
+		insns++;
+		branches += type != BRANCH_UNKNOWN;
+		if (agrees(&line, type))
+			continue;
+		different++;
+		fprintf(stderr, "%" PRIx64 ": %s %s\n", line.addr, line.mnemonic, line.operand);
+	}
+	printf("%" PRIu64 " instructions, %" PRIu64 " branches, %" PRIu64 " different\n", insns,
+	       branches, different);
+	return different || !insns;
+}
