@@ -15,9 +15,9 @@
 
 VERSION := 0.1.0
 # By their pkg-config names.
-LIBRARIES := libbpf libelf zlib ncursesw
+LIBRARIES := libbpf libelf zlib ncursesw libdw
 # Those that have no pkg-config file.
-PLAIN_LIBRARIES := -lZydis
+PLAIN_LIBRARIES := -lZydis -liberty
 
 BUILD ?= build
 PREFIX ?= /usr/local

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/text.h"
 
 #define FORMAT_INTO(text, format)                            \
 	do {                                                 \
@@ -54,9 +55,27 @@ int error_fix(struct error *error, const char *format, ...)
 	return -1;
 }
 
+int error_quote(struct error *error, const char *line, size_t caret)
+{
+	snprintf(error->quote, sizeof(error->quote), "%s", line);
+	error->caret = caret;
+	return -1;
+}
+
+static void print_quote(const struct error *error)
+{
+	char before[ERROR_TEXT_SIZE], shown[4 * ERROR_TEXT_SIZE];
+
+	snprintf(before, sizeof(before), "%.*s", (int)error->caret, error->quote);
+	log_status("    %s", error->quote);
+	log_status("    %*s^", (int)text_escape(shown, sizeof(shown), before), "");
+}
+
 void error_print(const struct error *error, const char *label)
 {
 	log_status("%s: %s", label, error->what);
+	if (error->quote[0])
+		print_quote(error);
 	if (error->cause[0])
 		log_status("  cause: %s", error->cause);
 	if (error->fix[0])

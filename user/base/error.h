@@ -16,6 +16,8 @@ struct error {
 	char what[ERROR_TEXT_SIZE];
 	char cause[ERROR_TEXT_SIZE]; /* only one that was checked; may be empty */
 	char fix[ERROR_TEXT_SIZE];
+	char quote[ERROR_TEXT_SIZE]; /* a line of input, to show with a caret; may be empty */
+	size_t caret; /* the byte of it that is wrong */
 };
 
 /* Each of these returns -1, so that `return fail(...)` reports and leaves in one line. */
@@ -31,6 +33,8 @@ int fail_usage(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 int error_cause(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 int error_fix(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+int error_quote(struct error *error, const char *line, size_t caret);
 
 /* Prints to standard error under @label, such as "error" or "warning". */
 void error_print(const struct error *error, const char *label);

@@ -2,12 +2,32 @@
 #include "base/map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 
 enum {
 	FIRST_ROOM = 16
 };
+
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+	const unsigned char *next = bytes;
+	uint64_t word;
+
+	for (; size >= sizeof(word); size -= sizeof(word), next += sizeof(word)) {
+		memcpy(&word, next, sizeof(word));
+		hash = hash_pair(hash, word);
+	}
+	for (word = 0; size; size--)
+		word = word << 8 | *next++;
+	return hash_pair(hash, word);
+}
+
+uint64_t hash_text(uint64_t hash, const char *text)
+{
+	return hash_bytes(hash, text, strlen(text));
+}
 
 static void grow(struct map *map)
 {

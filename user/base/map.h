@@ -23,6 +23,10 @@ static inline uint64_t hash_pair(uint64_t a, uint64_t b)
 	return mixed ^ mixed >> 32;
 }
 
+/* Each mixes more into @hash. */
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
+uint64_t hash_text(uint64_t hash, const char *text);
+
 /* The slot that holds the key, or the free one where it belongs. @map must have room. */
 static inline struct map_slot *map_probe(const struct map *map, uint64_t a, uint64_t b)
 {

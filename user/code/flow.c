@@ -77,7 +77,7 @@ const struct straight_run *code_straight_run(struct machine *machine, uint32_t p
 static struct site *find_call_before(struct machine *machine, uint32_t pid, struct code_address at)
 {
 	const struct symbol *function = code_symbol(code_minus(at, 1));
-	struct listing listing = { 0 };
+	struct insn_list listing = { 0 };
 	struct site *call = NULL;
 
 	if (!function || at.offset - function->start > LARGEST_FUNCTION)

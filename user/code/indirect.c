@@ -10,7 +10,7 @@
 struct part {
 	struct code_address start;
 	uint64_t size;
-	struct listing listing;
+	struct insn_list listing;
 };
 
 static bool read_part(struct machine *machine, struct part *part)

@@ -1,12 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "code/listing.h"
 
+#include <stdio.h>
+
+#include "symbol/image.h"
+
+static enum arch arch_at(const struct machine *machine, struct code_address at)
+{
+	return at.image && at.image->is_32_bit ? ARCH_X86_32 : machine_arch(machine);
+}
+
+void code_insn_text(struct machine *machine, struct code_address at, char text[INSN_TEXT_SIZE])
+{
+	uint8_t bytes[LONGEST_INSN];
+	size_t size = machine_read_code(machine, at, bytes, sizeof(bytes));
+
+	if (!size || !insn_text(arch_at(machine, at), bytes, size, at.addr, text))
+		snprintf(text, INSN_TEXT_SIZE, "(bad)");
+}
+
 bool code_insn_at(struct machine *machine, struct code_address at, struct insn *insn)
 {
 	uint8_t bytes[LONGEST_INSN];
 	size_t size = machine_read_code(machine, at, bytes, sizeof(bytes));
 
-	return size && insn_decode(machine_arch(machine), bytes, size, at.addr, insn);
+	return size && insn_decode(arch_at(machine, at), bytes, size, at.addr, insn);
 }
 
 static int compare_address(const void *addr, const void *listed)
@@ -14,7 +32,7 @@ static int compare_address(const void *addr, const void *listed)
 	return COMPARE(*(const uint64_t *)addr, ((const struct listed_insn *)listed)->addr);
 }
 
-static bool is_real_insn(const struct listing *listing, uint64_t addr)
+static bool is_real_insn(const struct insn_list *listing, uint64_t addr)
 {
 	const struct listed_insn *found =
 		bsearch(&addr, listing->at, listing->count, sizeof(*found), compare_address);
@@ -24,7 +42,7 @@ static bool is_real_insn(const struct listing *listing, uint64_t addr)
 
 /* int3 is also filler, but only where control never arrives. After a call it may be either, since
  * some calls do not return; filler then goes on to the end. */
-static bool is_probe_breakpoint(const struct listing *listing, size_t index)
+static bool is_probe_breakpoint(const struct insn_list *listing, size_t index)
 {
 	if (!(listing->at[index].insn.flags & INSN_BREAKPOINT))
 		return false;
@@ -47,7 +65,7 @@ static bool is_probe_jump(struct machine *machine, const struct insn *insn)
 	       machine_code_kind(machine, insn->target) == CODE_TRAMPOLINE;
 }
 
-static bool is_in_step(struct machine *machine, const struct listing *listing, uint64_t start,
+static bool is_in_step(struct machine *machine, const struct insn_list *listing, uint64_t start,
 		       uint64_t size)
 {
 	for (size_t i = 0; i < listing->count; i++) {
@@ -65,7 +83,7 @@ static bool is_in_step(struct machine *machine, const struct listing *listing, u
 }
 
 bool code_list(struct machine *machine, struct code_address start, uint64_t size,
-	       struct listing *listing)
+	       struct insn_list *listing)
 {
 	uint64_t done = 0;
 

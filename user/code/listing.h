@@ -10,12 +10,15 @@
 /* False if there are no bytes at @at, or they are no instruction. */
 bool code_insn_at(struct machine *machine, struct code_address at, struct insn *insn);
 
+/* The instruction's text, or "(bad)". */
+void code_insn_text(struct machine *machine, struct code_address at, char text[INSN_TEXT_SIZE]);
+
 struct listed_insn {
 	uint64_t addr;
 	struct insn insn;
 };
 
-struct listing {
+struct insn_list {
 	struct listed_insn *at;
 	size_t count, room;
 };
@@ -24,6 +27,6 @@ struct listing {
  * False unless they are certain: a probe hides the start of an instruction, and what is left of it
  * would read as others. Release it with vec_free() either way. */
 bool code_list(struct machine *machine, struct code_address start, uint64_t size,
-	       struct listing *listing);
+	       struct insn_list *listing);
 
 #endif

@@ -10,8 +10,6 @@ struct location {
 	const char *symbol;
 	uint64_t offset; /* from the symbol's start */
 	const char *module; /* "kernel", a module's name, "bpf", or a program's path */
-	const char *file;
-	unsigned int line;
 };
 
 #endif

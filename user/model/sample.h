@@ -11,7 +11,8 @@
 #include "model/target.h"
 
 enum {
-	COMM_SIZE = 16
+	COMM_SIZE = 16,
+	MAX_ARGUMENTS = 12
 };
 
 enum sample_flag {
@@ -44,6 +45,15 @@ struct frame {
 	struct site *site; /* set by machine_locate() */
 };
 
+struct argument {
+	const char *name;
+	struct value_type type;
+	int64_t value;
+	const char *enumerator; /* the value's name, or NULL */
+	const char *string; /* what it points to, or NULL; any bytes */
+	bool may_be_cut; /* the string filled the room that there was for it */
+};
+
 /* The source owns the arrays, which last until its next sample. Stages edit them in place. */
 struct sample {
 	const struct capture *capture;
@@ -63,6 +73,9 @@ struct sample {
 
 	struct frame *stack; /* innermost first; all but the first are return addresses */
 	size_t stack_depth;
+
+	const struct argument *arguments; /* NULL unless they were asked for */
+	size_t argument_count;
 };
 
 #endif

@@ -16,6 +16,7 @@ static const struct {
 	[VIA_TP_BTF] = { "tp_btf", TARGET_TRACEPOINT },
 	[VIA_RAW_TRACEPOINT] = { "raw_tracepoint", TARGET_TRACEPOINT },
 	[VIA_TRACEPOINT] = { "tracepoint", TARGET_TRACEPOINT },
+	[VIA_UPROBE] = { "uprobe", TARGET_USER_ENTRY },
 };
 
 const char *mechanism_name(enum mechanism mechanism)

@@ -9,7 +9,9 @@
 enum target_kind {
 	TARGET_ENTRY,
 	TARGET_EXIT,
-	TARGET_TRACEPOINT
+	TARGET_TRACEPOINT,
+	TARGET_INSTRUCTION,
+	TARGET_USER_ENTRY
 };
 
 /* Within each kind of target, those that leave more entries to the traced code come first. */
@@ -23,6 +25,7 @@ enum mechanism {
 	VIA_TP_BTF,
 	VIA_RAW_TRACEPOINT,
 	VIA_TRACEPOINT,
+	VIA_UPROBE,
 	MECHANISM_COUNT,
 };
 
@@ -47,7 +50,13 @@ struct target {
 	uint64_t start,
 		end; /* the function's code; 0 for a tracepoint, or if addresses are hidden */
 	struct value_type result;
+	uint64_t offset; /* an instruction's in its function; a user function's in its file */
 };
+
+static inline uint64_t target_address(const struct target *target)
+{
+	return target->start + target->offset;
+}
 
 /* "fentry", "kprobe.multi", "tp_btf" and so on. */
 const char *mechanism_name(enum mechanism mechanism);

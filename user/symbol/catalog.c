@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "symbol/catalog.h"
 
+#include "symbol/demangle.h"
+
 enum {
 	/* With the tables that index them, these take about 6 MB. */
 	MOST_PLACES_KEPT = 48 * 1024,
@@ -11,6 +13,11 @@ enum {
 struct catalog *catalog_new(void)
 {
 	return xcalloc(1, sizeof(struct catalog));
+}
+
+void catalog_set_search(struct catalog *catalog, struct symbol_search search)
+{
+	catalog->search = search;
 }
 
 static void forget_places(struct catalog *catalog)
@@ -30,6 +37,7 @@ void catalog_free(struct catalog *catalog)
 	map_for_each(slot, &catalog->images)
 		image_free(slot->value);
 	map_free(&catalog->images);
+	map_free(&catalog->builds);
 	map_free(&catalog->nameless);
 	free(catalog);
 }
@@ -45,6 +53,18 @@ uint64_t catalog_unresolved(const struct catalog *catalog)
 	return catalog->unresolved;
 }
 
+static uint64_t build_key(const struct build_id *id)
+{
+	return hash_bytes(0, id->bytes, sizeof(id->bytes));
+}
+
+struct image *catalog_find_build(const struct catalog *catalog, const struct build_id *id)
+{
+	struct image *image = map_get(&catalog->builds, build_key(id), 0);
+
+	return image && build_id_equal(&image->build_id, id) ? image : NULL;
+}
+
 struct image *catalog_adopt(struct catalog *catalog, struct image *image)
 {
 	uint64_t fingerprint = image_fingerprint(image);
@@ -55,6 +75,9 @@ struct image *catalog_adopt(struct catalog *catalog, struct image *image)
 		return known;
 	}
 	map_put(&catalog->images, fingerprint, image->symbols.count, image);
+	if (image->build_id.size)
+		map_put(&catalog->builds, build_key(&image->build_id), 0, image);
+	image->catalog = catalog;
 	return image;
 }
 
@@ -84,6 +107,10 @@ struct site *catalog_site(struct catalog *catalog, struct image *image, uint64_t
 		.kind = image ? image->kind : CODE_UNKNOWN,
 	};
 	map_put(&catalog->sites, (uintptr_t)image, offset, site);
+	/* Few of a program's names are ever shown, so only those are demangled. */
+	if (site->symbol && site->kind == CODE_USER)
+		((struct symbol *)site->symbol)->name =
+			demangle(&image->strings, site->symbol->name);
 	if (!site->symbol && addr) /* 0 is an empty slot, not an address */
 		count_nameless(catalog, site);
 	return site;

@@ -10,6 +10,9 @@
 
 struct catalog {
 	struct map images; /* by fingerprint and number of symbols */
+	struct map builds; /* those that have a build id, by it */
+	struct symbol_search search;
+	bool has_suggested_package;
 	struct map sites; /* by image and offset */
 	struct map edges; /* by their two sites */
 	struct map notes; /* by the sites that they are about */
@@ -21,6 +24,9 @@ struct catalog {
 
 /* Takes @image over. Returns it, or an equal one that was there before. */
 struct image *catalog_adopt(struct catalog *catalog, struct image *image);
+
+/* The image with that build id, or NULL. */
+struct image *catalog_find_build(const struct catalog *catalog, const struct build_id *id);
 
 /* The site of @addr, in an @image loaded at @base. NULL and 0 where nothing is mapped. */
 struct site *catalog_site(struct catalog *catalog, struct image *image, uint64_t base,

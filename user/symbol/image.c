@@ -3,20 +3,29 @@
 
 #include <fnmatch.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/map.h"
+#include "base/text.h"
+#include "symbol/dwarf.h"
 
 struct image *image_new(enum code_kind kind, const char *name)
 {
 	struct image *image = xcalloc(1, sizeof(*image));
 
 	image->kind = kind;
+	image->fd = -1;
 	image->name = arena_strdup(&image->strings, name);
 	return image;
 }
 
 void image_free(struct image *image)
 {
+	debug_info_free(image->debug);
+	if (image->fd >= 0)
+		close(image->fd);
+	vec_free(&image->segments);
+	vec_free(&image->added);
 	vec_free(&image->symbols);
 	arena_free(&image->strings);
 	free(image);
@@ -67,7 +76,73 @@ void image_rank_aliases(struct image *image)
 	}
 }
 
-const struct symbol *image_symbol_at(const struct image *image, uint64_t offset)
+static int compare_starts(const void *a, const void *b)
+{
+	return COMPARE(((const struct symbol *)a)->start, ((const struct symbol *)b)->start);
+}
+
+void image_sort_symbols(struct image *image)
+{
+	vec_sort(&image->symbols, compare_starts);
+	image_rank_aliases(image);
+}
+
+/* How many of the added symbols start at or before @offset. */
+static size_t added_up_to(const struct image *image, uint64_t offset)
+{
+	size_t low = 0, high = image->added.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (image->added.at[middle]->start <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void image_add_symbol(struct image *image, const char *name, uint64_t start, uint64_t size)
+{
+	struct symbol symbol = { arena_strdup(&image->strings, name), start, size };
+	size_t place = added_up_to(image, start);
+
+	vec_push(&image->added, NULL);
+	memmove(&image->added.at[place + 1], &image->added.at[place],
+		(image->added.count - 1 - place) * sizeof(struct symbol *));
+	image->added.at[place] = arena_copy(&image->strings, &symbol, sizeof(symbol));
+}
+
+bool image_offset_of(const struct image *image, uint64_t link_address, uint64_t *offset)
+{
+	vec_for_each(segment, &image->segments) {
+		*offset = link_address - segment->link_address + segment->offset;
+		if (link_address - segment->link_address < segment->size)
+			return true;
+	}
+	return false;
+}
+
+bool image_link_address(const struct image *image, uint64_t offset, uint64_t *link_address)
+{
+	vec_for_each(segment, &image->segments) {
+		*link_address = offset - segment->offset + segment->link_address;
+		if (offset - segment->offset < segment->size)
+			return true;
+	}
+	return false;
+}
+
+const struct symbol *image_symbol_named(const struct image *image, const char *name)
+{
+	vec_for_each(symbol, &image->symbols)
+		if (text_equal(symbol->name, name))
+			return symbol;
+	return NULL;
+}
+
+static const struct symbol *listed_symbol_at(const struct image *image, uint64_t offset)
 {
 	const struct symbol *symbols = image->symbols.at;
 	size_t low = 0, high = image->symbols.count;
@@ -95,23 +170,21 @@ const struct symbol *code_symbol(struct code_address at)
 	return at.image ? image_symbol_at(at.image, at.offset) : NULL;
 }
 
-static uint64_t hash_text(uint64_t hash, const char *text)
+const struct symbol *image_symbol_at(const struct image *image, uint64_t offset)
 {
-	size_t length = strlen(text);
-	uint64_t word;
+	const struct symbol *symbol = listed_symbol_at(image, offset);
+	size_t before = symbol ? 0 : added_up_to(image, offset);
 
-	for (; length >= sizeof(word); length -= sizeof(word), text += sizeof(word)) {
-		memcpy(&word, text, sizeof(word));
-		hash = hash_pair(hash, word);
-	}
-	for (word = 0; length; length--)
-		word = word << 8 | (unsigned char)*text++;
-	return hash_pair(hash, word);
+	if (before &&
+	    offset - image->added.at[before - 1]->start < image->added.at[before - 1]->size)
+		return image->added.at[before - 1];
+	return symbol;
 }
 
 uint64_t image_fingerprint(const struct image *image)
 {
-	uint64_t hash = hash_text(image->kind, image->name);
+	uint64_t hash = hash_bytes(hash_text(image->kind, image->name), image->build_id.bytes,
+				   BUILD_ID_SIZE);
 	symbol_list symbols = image->symbols;
 
 	vec_for_each(symbol, &symbols)

@@ -9,7 +9,9 @@
 
 #include "base/error.h"
 #include "model/arch.h"
+#include "model/mapping.h"
 #include "model/sample.h"
+#include "symbol/search.h"
 #include "symbol/site.h"
 
 /* The images, sites and edges of a run. Several machines may share one. */
@@ -17,6 +19,9 @@ struct catalog;
 
 struct catalog *catalog_new(void);
 void catalog_free(struct catalog *catalog); /* after its machines; accepts NULL */
+
+/* Its strings must outlive the catalog. */
+void catalog_set_search(struct catalog *catalog, struct symbol_search search);
 
 /* How many distinct addresses had no symbol. */
 uint64_t catalog_unresolved(const struct catalog *catalog);
@@ -28,6 +33,8 @@ void catalog_trim(struct catalog *catalog);
 struct machine *machine_new(struct catalog *catalog);
 void machine_free(struct machine *machine); /* accepts NULL */
 
+struct catalog *machine_catalog(const struct machine *machine);
+
 /* That of this build, until it is set. */
 enum arch machine_arch(const struct machine *machine);
 void machine_set_arch(struct machine *machine, enum arch arch);
@@ -35,7 +42,8 @@ void machine_set_arch(struct machine *machine, enum arch arch);
 /* Reads the kernel's, modules' and BPF programs' symbols from a file like /proc/kallsyms. */
 int machine_load_kallsyms(struct machine *machine, const char *path, struct error *error);
 
-/* Loads the running kernel's symbols, and from then on notices code that it loads later. */
+/* Loads the running kernel's symbols, and from then on notices code that it loads later. With
+ * --kallsyms it loads that file instead. */
 int machine_follow_kernel(struct machine *machine, struct error *error);
 
 struct kernel_files {
@@ -71,6 +79,22 @@ void machine_each_kernel_symbol(const struct machine *machine,
 
 /* The address of the kernel's function or variable @name; 0 if absent or hidden. */
 uint64_t machine_kernel_address(const struct machine *machine, const char *name);
+
+/* The kernel's image if @module is NULL, else that module's; NULL if there is none. */
+struct image *machine_kernel_image(const struct machine *machine, const char *module,
+				   uint64_t *base);
+
+/* From now on, what was not told of a process is looked up in /proc. */
+void machine_follow_processes(struct machine *machine);
+
+/* What processes do, in the order in which they did it. */
+void machine_map(struct machine *machine, uint32_t pid, const struct file_mapping *mapping);
+void machine_fork(struct machine *machine, uint32_t parent, uint32_t child);
+void machine_exec(struct machine *machine, uint32_t pid);
+void machine_exit(struct machine *machine, uint32_t pid);
+
+/* For when some of that news was lost. */
+void machine_forget_processes(struct machine *machine);
 
 /* Never NULL. @pid matters only for user addresses. */
 struct site *machine_site(struct machine *machine, uint32_t pid, uint64_t addr);

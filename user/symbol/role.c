@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "base/macros.h"
+#include "base/text.h"
 
 /* Only the first step of each way into a tracer is named here. What follows it differs from one
  * kernel to the next, and is found by structure. */
@@ -21,6 +22,7 @@ static const struct {
 	{ "arch_rethook_trampoline", ROLE_RETURN_HOOK },
 	{ "__kretprobe_trampoline", ROLE_RETURN_HOOK },
 	{ "return_to_handler", ROLE_RETURN_HOOK },
+	{ "asm_exc_int3", ROLE_BREAKPOINT_ENTRY },
 	{ "__traceiter_*", ROLE_TRACEPOINT_GLUE },
 	{ "__SCT__tp_func_*", ROLE_TRACEPOINT_GLUE },
 	{ "__bpf_trace_*", ROLE_TRACEPOINT_GLUE },
@@ -33,7 +35,8 @@ static const struct {
 enum role role_find(const struct site *site)
 {
 	if (site->kind == CODE_TRAMPOLINE)
-		return ROLE_TRAMPOLINE;
+		return site->symbol && text_starts(site->symbol->name, "kprobe_") ? ROLE_KPROBE_SLOT
+										  : ROLE_TRAMPOLINE;
 	if (site->kind == CODE_USER || !site->symbol)
 		return ROLE_PLAIN;
 	for (size_t i = 0; i < ARRAY_SIZE(roles); i++)

@@ -12,6 +12,8 @@ enum role {
 	ROLE_RETURN_HOOK, /* what a kretprobe puts in place of a return address */
 	ROLE_TRACEPOINT_GLUE, /* what a tracepoint calls */
 	ROLE_OUR_PROGRAM,
+	ROLE_KPROBE_SLOT, /* where a kprobe runs the instruction that it displaced */
+	ROLE_BREAKPOINT_ENTRY, /* where int3 enters the kernel */
 };
 
 enum role role_find(const struct site *site);

@@ -3,9 +3,10 @@
 
 #include <bpf/bpf.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-#include "base/macros.h"
+#include "base/alloc.h"
 #include "base/map.h"
 
 enum {
@@ -28,6 +29,20 @@ uint64_t running_modules_stamp(const char *path)
 	}
 	fclose(file);
 	return stamp;
+}
+
+struct build_id running_build_id(const char *module)
+{
+	char *path = module ? xasprintf("/sys/module/%s/notes/.note.gnu.build-id", module)
+			    : xstrdup("/sys/kernel/notes");
+	FILE *file = fopen(path, "re");
+	char notes[4096];
+	size_t size = file ? fread(notes, 1, sizeof(notes), file) : 0;
+
+	if (file)
+		fclose(file);
+	free(path);
+	return build_id_from_notes(notes, size);
 }
 
 void running_each_bpf_function(void (*visit)(void *context, uint64_t addr, uint64_t size),

@@ -28,6 +28,7 @@ struct site {
 	uint64_t offset; /* in the image, so the same wherever that was loaded; else the address */
 	uint64_t addr; /* where it was first seen */
 	const struct symbol *symbol; /* or NULL */
+	const struct source_place *source; /* a cache for symbol/lines.h */
 	enum code_kind kind;
 	uint8_t role; /* a cache for symbol/role.h; 0 until asked */
 	uint8_t thunk; /* the same for code/thunk.h */

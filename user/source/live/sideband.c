@@ -5,47 +5,46 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <linux/perf_event.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/vec.h"
 #include "source/live/diagnose.h"
+#include "source/news.h"
 
 enum {
-	PAGES_PER_CPU = 16
+	PAGES_PER_CPU = 32
+};
+
+/* A process's last hits can come after the news of its exit. */
+#define EXIT_DELAY_NS NS_PER_SECOND
+
+struct item {
+	uint64_t time_ns;
+	struct perf_event_header *record;
 };
 
 struct sideband {
 	struct machine *machine;
 	int map_fd; /* unused, but libbpf's per-CPU rings come with one */
 	struct perf_buffer *rings;
+	VEC(struct item) queue; /* newest first */
+	uint64_t read_at_ns;
+	bool has_lost;
 };
-
-struct ksymbol_record {
-	struct perf_event_header header;
-	uint64_t addr;
-	uint32_t size;
-	uint16_t type, flags;
-	char name[];
-};
-
-/* Code that goes away keeps its name until other code takes its place, for the hits in flight. */
-static void on_ksymbol(struct machine *machine, const struct ksymbol_record *record)
-{
-	if (!(record->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER))
-		machine_add_generated_code(machine, record->name, record->addr, record->size);
-}
 
 static enum bpf_perf_event_ret on_record(void *context, int cpu, struct perf_event_header *header)
 {
 	struct sideband *sideband = context;
+	struct item item = { .record = memcpy(xcalloc(1, header->size), header, header->size) };
 
 	(void)cpu;
-	if (header->type == PERF_RECORD_KSYMBOL)
-		on_ksymbol(sideband->machine, (const struct ksymbol_record *)header);
-	else if (header->type == PERF_RECORD_LOST)
-		machine_refresh_kernel(sideband->machine);
+	memcpy(&item.time_ns, (char *)header + header->size - sizeof(item.time_ns),
+	       sizeof(item.time_ns));
+	if (header->type == PERF_RECORD_EXIT)
+		item.time_ns += EXIT_DELAY_NS;
+	vec_push(&sideband->queue, item);
 	return LIBBPF_PERF_EVENT_CONT;
 }
 
@@ -57,6 +56,15 @@ int sideband_open(struct sideband **out, struct machine *machine, struct error *
 		.size = sizeof(attr),
 		.config = PERF_COUNT_SW_DUMMY,
 		.ksymbol = 1,
+		.mmap = 1,
+		.mmap2 = 1,
+		.comm = 1,
+		.comm_exec = 1,
+		.task = 1,
+		.sample_type = PERF_SAMPLE_TIME,
+		.sample_id_all = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
 	};
 
 	sideband->machine = machine;
@@ -69,13 +77,51 @@ int sideband_open(struct sideband **out, struct machine *machine, struct error *
 					       sideband, NULL);
 	if (sideband->rings)
 		return 0;
-	fail_errno(error, errno, "cannot listen for code that the kernel loads");
+	fail_errno(error, errno, "cannot listen for code that is loaded");
 	return error_fix(error, "run as root, or raise kernel.perf_event_mlock_kb");
 }
 
-void sideband_update(struct sideband *sideband)
+static int newest_first(const void *a, const void *b)
 {
+	return COMPARE(((const struct item *)b)->time_ns, ((const struct item *)a)->time_ns);
+}
+
+static void read_rings(struct sideband *sideband)
+{
+	size_t before = sideband->queue.count;
+
+	sideband->read_at_ns = now_ns();
 	perf_buffer__consume(sideband->rings);
+	if (sideband->queue.count != before)
+		vec_sort(&sideband->queue, newest_first);
+}
+
+static void recover_from_loss(struct sideband *sideband)
+{
+	if (!sideband->has_lost)
+		log_warning(
+			"processes started faster than we heard of them, so some user addresses have no names");
+	sideband->has_lost = true;
+	machine_forget_processes(sideband->machine);
+	machine_refresh_kernel(sideband->machine);
+}
+
+void sideband_advance(struct sideband *sideband, uint64_t time_ns)
+{
+	if (time_ns > sideband->read_at_ns)
+		read_rings(sideband);
+	while (sideband->queue.count &&
+	       sideband->queue.at[sideband->queue.count - 1].time_ns <= time_ns) {
+		struct perf_event_header *record =
+			sideband->queue.at[--sideband->queue.count].record;
+		struct news news = news_decode(record);
+
+		if (record->type == PERF_RECORD_LOST)
+			recover_from_loss(sideband);
+		else
+			news_apply(sideband->machine, &news);
+		free(record);
+	}
 }
 
 void sideband_close(struct sideband *sideband)
@@ -85,5 +131,8 @@ void sideband_close(struct sideband *sideband)
 	perf_buffer__free(sideband->rings);
 	if (sideband->map_fd >= 0)
 		close(sideband->map_fd);
+	vec_for_each(item, &sideband->queue)
+		free(item->record);
+	vec_free(&sideband->queue);
 	free(sideband);
 }

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* From addresses to sites and edges: one look-up for a branch that was seen before. */
+#include "symbol/machine_parts.h"
+
+static void validate_caches(struct machine *machine)
+{
+	if (unlikely(machine->generation != machine->catalog->generation))
+		drop_caches(machine);
+	if (machine->follower && machine->follower->uses_extras)
+		catch_up(machine);
+}
+
+static struct process *find_process(struct machine *machine, uint32_t pid)
+{
+	struct process *process = processes_get(&machine->processes, pid);
+
+	if (unlikely(process->epoch != machine->epoch)) {
+		map_free(&process->edges);
+		process->epoch = machine->epoch;
+	}
+	return process;
+}
+
+static struct site *find_kernel_site(struct machine *machine, uint64_t addr)
+{
+	struct site *site = map_get(&machine->sites, addr, 0);
+
+	if (site)
+		return site;
+
+	const struct mapping *mapping = find_kernel_mapping(machine, addr);
+
+	site = catalog_site(machine->catalog, mapping ? mapping->image : NULL,
+			    mapping ? mapping->base : 0, addr);
+	map_put(&machine->sites, addr, 0, site);
+	return site;
+}
+
+static struct site *find_site(struct machine *machine, uint32_t pid, uint64_t addr)
+{
+	uint64_t base;
+
+	if (is_kernel_address(addr))
+		return find_kernel_site(machine, addr);
+
+	struct image *image = process_image_at(&machine->processes, find_process(machine, pid),
+					       machine->catalog, addr, &base);
+
+	return image ? catalog_site(machine->catalog, image, base, addr)
+		     : find_kernel_site(machine, addr);
+}
+
+static struct edge *add_edge(struct machine *machine, struct map *cache, uint32_t pid,
+			     uint64_t from, uint64_t to)
+{
+	/* Finding one end can reread kallsyms, which may change the other. */
+	find_site(machine, pid, to);
+
+	struct site *source = find_site(machine, pid, from);
+	struct edge *edge = catalog_edge(machine->catalog, source, find_site(machine, pid, to));
+
+	map_put(cache, from, to, edge);
+	return edge;
+}
+
+/* @process is looked up when first needed, since most samples of the kernel never do. */
+static inline struct edge *find_edge(struct machine *machine, uint32_t pid,
+				     struct process **process, uint64_t from, uint64_t to)
+{
+	struct map *cache = &machine->edges;
+
+	if (!is_kernel_address(from & to)) {
+		if (unlikely(!*process))
+			*process = find_process(machine, pid);
+		cache = &(*process)->edges;
+	}
+
+	struct edge *edge = map_get(cache, from, to);
+
+	return likely(edge) ? edge : add_edge(machine, cache, pid, from, to);
+}
+
+struct site *machine_site(struct machine *machine, uint32_t pid, uint64_t addr)
+{
+	validate_caches(machine);
+	return find_site(machine, pid, addr);
+}
+
+struct edge *machine_edge(struct machine *machine, uint32_t pid, uint64_t from, uint64_t to)
+{
+	struct process *process = NULL;
+
+	validate_caches(machine);
+	return find_edge(machine, pid, &process, from, to);
+}
+
+void machine_locate(struct sample *sample)
+{
+	struct machine *machine = sample->machine;
+	struct branch *end = sample->branches + sample->count;
+	struct process *process = NULL;
+
+	validate_caches(machine);
+	for (struct branch *branch = sample->branches; branch != end; branch++)
+		branch->edge = find_edge(machine, sample->pid, &process, branch->from, branch->to);
+	for (size_t i = 0; i < sample->stack_depth; i++)
+		sample->stack[i].site = find_site(machine, sample->pid, sample->stack[i].addr);
+}

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Where symbols and debug files are looked for. A zeroed one means the usual places. */
+#ifndef BRANCHSNOOP_SYMBOL_SEARCH_H
+#define BRANCHSNOOP_SYMBOL_SEARCH_H
+
+#include <stdbool.h>
+
+struct symbol_search {
+	const char *vmlinux; /* the kernel's debug file */
+	const char *kallsyms; /* in place of the kernel's own list */
+	const char *symfs; /* a folder that stands for the root of the traced machine */
+	bool debuginfod; /* ask the servers of DEBUGINFOD_URLS */
+	bool no_lines;
+};
+
+#endif
