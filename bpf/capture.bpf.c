@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* The probes. Each takes the snapshot first, since every taken branch before it evicts one of
  * the traced code's, and only then decides whether the hit is wanted. */
+#include "bpf/arguments.h"
 #include "bpf/slots.h"
 #include "bpf/tasks.h"
 #include "bpf/thinning.h"
@@ -22,6 +23,7 @@ enum probe_flag {
 	AT_SYSCALL_ENTRY = 1 << 3,
 	AT_SYSCALL_EXIT = 1 << 4,
 	IS_SAMPLE = 1 << 5,
+	ARGUMENTS_IN_REGISTERS = 1 << 6,
 };
 
 /* For each system call, 1 + the number of the target at its entry and at its exit; or 0. */
@@ -104,28 +106,56 @@ static __always_inline bool is_native_syscall(struct pt_regs **args)
 	       !in_compat_syscall(bpf_get_current_task_btf());
 }
 
+/* NULL if the hit does not meet its target's condition. */
+static __always_inline const struct plan *follow_plan(void *ctx, __u32 probe, struct slot *slot)
+{
+	__u32 number = slot->record.target;
+	const struct plan *plan = bpf_map_lookup_elem(&plans, &number);
+
+	if (!plan)
+		return NULL;
+	read_arguments(ctx, probe & ARGUMENTS_IN_REGISTERS, plan, slot->evaluation.inputs);
+	return meets_condition(plan, &slot->record, &slot->evaluation) ? plan : NULL;
+}
+
+static __always_inline void pack_and_submit(void *ctx, struct slot *slot, long bytes,
+					    const struct plan *plan)
+{
+	__u64 entries = items_written(bytes, ENTRY_WORDS * sizeof(__u64), MAX_ENTRIES);
+	__u64 frames = read_stack(ctx, &slot->words[entries * ENTRY_WORDS]);
+	__u64 words = entries * ENTRY_WORDS + frames;
+	__u64 size = sizeof(slot->record) + words * sizeof(__u64);
+
+	slot->record.entries = (__u8)entries;
+	slot->record.frames = (__u8)frames;
+	if (settings.want_arguments && plan) {
+		copy_arguments((struct argument_record *)&slot->words[words], plan,
+			       slot->evaluation.inputs);
+		size += sizeof(struct argument_record);
+	}
+	submit(&slot->record, size);
+}
+
 static __always_inline void send_hit(void *ctx, __u32 probe, struct slot *slot, long bytes)
 {
 	struct record *record = &slot->record;
+	const struct plan *plan = NULL;
 
 	if (probe & (AT_SYSCALL_ENTRY | AT_SYSCALL_EXIT) && !is_native_syscall(ctx))
 		return;
-	if (!is_wanted(record) || !survives_thinning(record->time_ns))
+	if (!is_wanted(record))
+		return;
+	record->value = value_of(ctx, probe);
+	record->target = target_number(ctx, probe);
+	if (!(probe & IS_SAMPLE) && settings.has_plans && !(plan = follow_plan(ctx, probe, slot)))
+		return;
+	if (!survives_thinning(record->time_ns))
 		return;
 	if (probe & IS_SAMPLE)
 		record->flags |= RECORD_IS_SAMPLE;
 	else if (settings.want_branches && !is_recording())
 		record->flags |= RECORD_NOT_RECORDING;
-
-	__u64 entries = items_written(bytes, ENTRY_WORDS * sizeof(__u64), MAX_ENTRIES);
-	__u64 frames = read_stack(ctx, &slot->words[entries * ENTRY_WORDS]);
-
-	record->value = value_of(ctx, probe);
-	record->target = target_number(ctx, probe);
-
-	record->entries = (__u8)entries;
-	record->frames = (__u8)frames;
-	submit(record, sizeof(*record) + (entries * ENTRY_WORDS + frames) * sizeof(__u64));
+	pack_and_submit(ctx, slot, bytes, plan);
 }
 
 static __always_inline int on_hit(void *ctx, __u32 probe)
@@ -197,7 +227,7 @@ int bsnoop_sysexit(void *ctx)
 SEC("?kprobe")
 int bsnoop_kprobe(void *ctx)
 {
-	return on_hit(ctx, HAS_COOKIE);
+	return on_hit(ctx, HAS_COOKIE | ARGUMENTS_IN_REGISTERS);
 }
 
 SEC("?kretprobe")
@@ -206,10 +236,27 @@ int bsnoop_kret(void *ctx)
 	return on_hit(ctx, HAS_COOKIE | RESULT_IN_REGISTER);
 }
 
+SEC("?uprobe")
+int bsnoop_uprobe(void *ctx)
+{
+	return on_hit(ctx, HAS_COOKIE | ARGUMENTS_IN_REGISTERS);
+}
+
+/* A uprobe single-steps the instruction that it displaced, and that debug exception stops the
+ * recording. Only taking a snapshot starts it again. */
+SEC("?fentry/arch_uprobe_post_xol")
+int bsnoop_restart(void *ctx __attribute__((unused)))
+{
+	__u64 entry[ENTRY_WORDS];
+
+	bpf_get_branch_snapshot(entry, sizeof(entry), 0);
+	return 0;
+}
+
 SEC("?kprobe.multi")
 int bsnoop_multi(void *ctx)
 {
-	return on_hit(ctx, HAS_COOKIE);
+	return on_hit(ctx, HAS_COOKIE | ARGUMENTS_IN_REGISTERS);
 }
 
 SEC("?kretprobe.multi")

@@ -6,6 +6,8 @@
 #include <linux/types.h>
 #include <stdbool.h>
 
+#include "bpf/condition.h"
+
 enum {
 	MAX_ENTRIES = 64,
 	MAX_FRAMES = 127,
@@ -29,7 +31,8 @@ enum record_flag {
 		1 << 3, /* `target` numbers a site probe; `value` is where its branch goes */
 };
 
-/* In the ring buffer, @entries branch entries follow, newest first, and then @frames addresses. */
+/* In the ring buffer, @entries branch entries follow, newest first, then @frames addresses, and
+ * with --args a struct argument_record. */
 struct record {
 	__u64 time_ns;
 	__u64 value; /* the return value, unless the flags say otherwise */
@@ -39,6 +42,12 @@ struct record {
 	__u8 flags, entries, frames;
 };
 
+struct argument_record {
+	__u64 words[MAX_ARGUMENT_WORDS];
+	char strings[MAX_STRINGS][STRING_WORDS * sizeof(__u64)];
+	__s32 string_sizes[MAX_STRINGS]; /* with the NUL; negative if it could not be read */
+};
+
 struct id_list {
 	__u32 count;
 	__u32 ids[MAX_FILTER_IDS];
@@ -46,7 +55,8 @@ struct id_list {
 
 /* Fixed before loading, so that the verifier removes the code of what is switched off. */
 struct settings {
-	bool want_branches;
+	bool want_branches, want_arguments, has_plans;
+	__u32 most_steps; /* of any target's plan */
 	__u8 frames; /* of the call stack, at most */
 	__u64 every, max_rate;
 	bool only_command, only_cgroup, only_comm, only_cpus;

@@ -24,7 +24,8 @@ enum {
 	SLOT_BITS = 9,
 	SLOT_COUNT = 1 << SLOT_BITS,
 	SLOT_TRIES = 16,
-	SLOT_WORDS = MAX_ENTRIES * ENTRY_WORDS + MAX_FRAMES,
+	SLOT_WORDS = MAX_ENTRIES * ENTRY_WORDS + MAX_FRAMES +
+		     sizeof(struct argument_record) / sizeof(__u64),
 	STACK_SIZE_BITS = 14,
 	WAKE_UP_EVERY = 256, /* hits; in between, the loader looks by itself */
 };
@@ -33,6 +34,7 @@ struct slot {
 	__u64 taken;
 	struct record record;
 	__u64 words[SLOT_WORDS];
+	struct evaluation evaluation;
 } __attribute__((aligned(64)));
 
 struct submitter {

@@ -189,8 +189,7 @@ static void examine(struct checkup *checkup)
 	check_pmu(checkup, &host);
 	check_snapshots(checkup);
 	check_sampling(checkup, &host);
-	for (enum mechanism via = 0; checkup->snapshot && has_addresses && via < MECHANISM_COUNT;
-	     via++)
+	for (enum mechanism via = 0; checkup->snapshot && has_addresses && via < VIA_UPROBE; via++)
 		check_mechanism(checkup, machine, via);
 	machine_free(machine);
 	catalog_free(catalog);

@@ -8,13 +8,16 @@
 #include "analysis/fold.h"
 #include "base/bits.h"
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cmd/signals.h"
 #include "cmd/trial.h"
+#include "model/branch_filter.h"
 #include "source/live/diagnose.h"
 #include "source/live/inspect.h"
 #include "source/live/live.h"
+#include "source/live/readers.h"
 
 struct run {
 	const struct run_options *options;
@@ -32,6 +35,8 @@ static int meet_the_kernel(struct run *run, struct error *error)
 	run->machine = machine_new(run->catalog);
 	run->kernel_reader = kernel_reader_new();
 	machine_set_kernel_reader(run->machine, kernel_reader_read, run->kernel_reader);
+	if (proc_is_ours())
+		machine_follow_processes(run->machine);
 	if (diagnose_privileges(error) || machine_follow_kernel(run->machine, error))
 		return -1;
 	if (!machine_addresses_hidden(run->machine))
@@ -50,6 +55,11 @@ static int learn_footprints_and_reopen(struct run *run, struct error *error)
 {
 	unsigned int mechanisms = live_mechanisms(run->source);
 
+	if (mechanisms & BIT(VIA_UPROBE)) {
+		fail_usage(error,
+			   "with that filter, a uprobe's own kernel branches cannot be told apart");
+		return error_fix(error, "add u to -j, and leave out k");
+	}
 	run->source->ops->close(run->source);
 	run->source = NULL;
 	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
@@ -77,6 +87,7 @@ int run_open(struct run **out, const struct run_options *options, struct catalog
 
 	run->options = options;
 	run->catalog = catalog;
+	catalog_set_search(catalog, options->search);
 	if (open_live(run, error)) {
 		run_close(run);
 		return -1;
@@ -114,6 +125,21 @@ static bool should_go_on(const struct run *run, uint64_t start_ns)
 	return !run->consumer.tick || run->consumer.tick(run->consumer.context);
 }
 
+/* To the hardware, a retpoline is a direct call and a return. */
+static void warn_of_hidden_indirect_branches(const struct run *run)
+{
+	uint64_t filter = run_capture(run)->can.filter;
+	char mitigation[256];
+
+	if (filter & (PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_IND_JUMP) &&
+	    filter & PERF_SAMPLE_BRANCH_KERNEL && !branch_filter_keeps_all(filter) &&
+	    file_read_line("/sys/devices/system/cpu/vulnerabilities/spectre_v2", mitigation,
+			   sizeof(mitigation)) &&
+	    strcasestr(mitigation, "retpolines"))
+		log_warning(
+			"this kernel uses retpolines, which hide its indirect branches from -j ind_call and ind_jmp; leave out -j, or use `report --by indirect`");
+}
+
 int run_to_end(struct run *run, struct consumer consumer, struct error *error)
 {
 	struct source *source = run->source;
@@ -121,6 +147,7 @@ int run_to_end(struct run *run, struct consumer consumer, struct error *error)
 	enum pump_result result = PUMP_MORE;
 
 	run->consumer = consumer;
+	warn_of_hidden_indirect_branches(run);
 	catch_stop_signals();
 	if (live_start(source, error))
 		return -1;

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "cmd/arguments.h"
+#include "cmd/symbol_options.h"
 #include "model/branch_filter.h"
 #include "source/live/event_name.h"
 #include "source/target/resolve.h"
@@ -21,7 +22,9 @@ enum {
 	KEY_NO_FOLD,
 	KEY_BUFFER,
 	KEY_EVERY,
-	KEY_MAX_RATE
+	KEY_MAX_RATE,
+	KEY_IF,
+	KEY_ARGS
 };
 
 static const struct argp_option options_table[] = {
@@ -32,6 +35,7 @@ static const struct argp_option options_table[] = {
 	{ "source", KEY_SOURCE, "SOURCE", 0,
 	  "lbr, callchain, or auto (the default): lbr where there is one", 0 },
 	{ "call-stack", 'g', NULL, 0, "Also record each hit's call stack", 0 },
+	{ "args", KEY_ARGS, NULL, 0, "Also record each hit's arguments", 0 },
 	{ "no-fold", KEY_NO_FOLD, NULL, 0, "One branch for each hardware entry", 0 },
 	{ "raw", KEY_RAW, NULL, 0, "Exactly the entries delivered, the tracer's own included", 0 },
 	{ NULL, 0, NULL, 0, "Whose hits:", 2 },
@@ -40,6 +44,9 @@ static const struct argp_option options_table[] = {
 	{ "cpu", 'C', "CPUS", 0, "Only these CPUs, such as 0,2-5", 0 },
 	{ "comm", KEY_COMM, "NAME", 0, "Only tasks of this name", 0 },
 	{ "cgroup", 'G', "CGROUP", 0, "Only tasks in or below this cgroup", 0 },
+	{ "error", 'x', "NAME,...", 0, "Only calls that fail with these errors, or with `any`", 0 },
+	{ "if", KEY_IF, "EXPR", 0,
+	  "Only hits where EXPR holds, as in 'attr->key_size > 4 && retval < 0'", 0 },
 	{ NULL, 0, NULL, 0, "How much:", 3 },
 	{ "max-hits", 'n', "N", 0, "Stop after N hits", 0 },
 	{ "duration", 'd', "TIME", 0, "Stop after TIME, such as 10 or 200ms", 0 },
@@ -89,6 +96,30 @@ static error_t parse_task_option(struct task_filter *tasks, int key, char *value
 	}
 }
 
+static error_t parse_condition_option(struct live_request *live, int key, char *value)
+{
+	struct condition *condition = &live->condition;
+	struct error error;
+
+	switch (key) {
+	case 'x':
+		if (condition_add_errors(condition, value, &error))
+			exit_with_usage_error(&error);
+		return 0;
+	case KEY_IF:
+		if (condition->expression.root)
+			reject_argument("a second --if", value, "one expression, joined with &&");
+		if (expression_parse(&condition->expression, value, &error))
+			exit_with_usage_error(&error);
+		return 0;
+	case KEY_ARGS:
+		live->want_arguments = true;
+		return 0;
+	default:
+		return parse_task_option(&live->tasks, key, value);
+	}
+}
+
 static error_t parse_rate_option(struct live_request *live, int key, char *value)
 {
 	struct sampling *sampling = &live->sampling;
@@ -113,7 +144,7 @@ static error_t parse_rate_option(struct live_request *live, int key, char *value
 		live->max_rate = argument_number("--max-rate", value, 1, UINT64_MAX);
 		return 0;
 	default:
-		return parse_task_option(&live->tasks, key, value);
+		return parse_condition_option(live, key, value);
 	}
 }
 
@@ -126,6 +157,12 @@ static void check_sampling(const struct live_request *live)
 		fail_usage(&error, "-e, -F and -c sample the machine, and do not go with a target");
 		error_fix(&error,
 			  "leave out the target, or thin its hits with --every or --max-rate");
+		exit_with_usage_error(&error);
+	}
+	if (!live->target_count && (condition_is_set(&live->condition) || live->want_arguments)) {
+		fail_usage(&error, "-x, --if and --args need a target");
+		error_fix(&error,
+			  "name a function; samples can be filtered with -p, -C, --comm and -G");
 		exit_with_usage_error(&error);
 	}
 	if (live->sampling.event &&
@@ -164,9 +201,7 @@ static error_t parse_live_option(struct live_request *live, int key, char *value
 	struct error error;
 
 	switch (key) {
-	case ARGP_KEY_INIT:
-		live->ring_bytes = DEFAULT_RING_BYTES;
-		return 0;
+
 	case ARGP_KEY_END:
 		check_sampling(live);
 		return 0;
@@ -196,6 +231,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	struct run_options *options = state->input;
 
 	switch (key) {
+	case ARGP_KEY_INIT:
+		options->live.ring_bytes = DEFAULT_RING_BYTES;
+		state->child_inputs[0] = &options->search;
+		return 0;
 	case 'n':
 		options->max_hits = argument_number("-n", value, 1, UINT64_MAX);
 		return 0;
@@ -216,4 +255,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	}
 }
 
-const struct argp run_argp = { .options = options_table, .parser = parse_option };
+static const struct argp_child children[] = { { &symbol_argp, 0, "Symbols:", 5 }, { 0 } };
+
+const struct argp run_argp = { .options = options_table,
+			       .parser = parse_option,
+			       .children = children };

@@ -8,9 +8,11 @@
 #include <stdint.h>
 
 #include "source/live/request.h"
+#include "symbol/search.h"
 
 struct run_options {
 	struct live_request live;
+	struct symbol_search search;
 	uint64_t max_hits, duration_ns; /* 0: no limit */
 	bool raw, no_fold;
 };

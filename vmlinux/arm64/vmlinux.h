@@ -15,6 +15,19 @@ struct pt_regs {
 	__u32 syscallno;
 };
 
+static inline void function_arguments(const struct pt_regs *regs, __u64 *words)
+{
+#pragma unroll
+	for (int i = 0; i < 6; i++)
+		words[i] = regs->user_regs.regs[i];
+}
+
+static inline void syscall_arguments(const struct pt_regs *regs, __u64 *words)
+{
+	function_arguments(regs, words);
+	words[0] = regs->orig_x0;
+}
+
 static inline __u64 syscall_number(const struct pt_regs *regs)
 {
 	return regs->syscallno;

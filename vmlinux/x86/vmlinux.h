@@ -10,6 +10,22 @@ struct pt_regs {
 	unsigned long orig_ax, ip, cs, flags, sp, ss;
 };
 
+static inline void function_arguments(const struct pt_regs *regs, __u64 *words)
+{
+	words[0] = regs->di;
+	words[1] = regs->si;
+	words[2] = regs->dx;
+	words[3] = regs->cx;
+	words[4] = regs->r8;
+	words[5] = regs->r9;
+}
+
+static inline void syscall_arguments(const struct pt_regs *regs, __u64 *words)
+{
+	function_arguments(regs, words);
+	words[3] = regs->r10;
+}
+
 static inline __u64 syscall_number(const struct pt_regs *regs)
 {
 	return regs->orig_ax;

@@ -23,6 +23,7 @@ struct attachments {
 	VEC(struct bpf_link *) links;
 	VEC(int) link_fds;
 	VEC(int) copies; /* of programs, one for each target */
+	bool restarts_recording;
 	bool hooks_syscalls[2]; /* at entry, at exit */
 	struct attempt {
 		bool succeeded;
@@ -106,12 +107,30 @@ static int attach_syscall(struct attachments *all, size_t number)
 static int attach_kprobe(struct attachments *all, enum mechanism via, size_t number)
 {
 	const struct probe_point *point = &all->points->at[number];
-	LIBBPF_OPTS(bpf_kprobe_opts, options, .bpf_cookie = number, .offset = point->target.start,
-		    .retprobe = via == VIA_KRETPROBE);
+	LIBBPF_OPTS(bpf_kprobe_opts, options, .bpf_cookie = number,
+		    .offset = target_address(&point->target), .retprobe = via == VIA_KRETPROBE);
 	const char *name = point->target.start ? NULL : point->symbol;
 
 	return keep_link(
 		all, bpf_program__attach_kprobe_opts(program_for(all->bpf, via), name, &options));
+}
+
+static int attach_uprobe(struct attachments *all, size_t number)
+{
+	const struct probe_point *point = &all->points->at[number];
+	struct bpf_program *restart = all->bpf->progs.bsnoop_restart;
+	LIBBPF_OPTS(bpf_uprobe_opts, options, .bpf_cookie = number);
+
+	if (bpf_program__autoload(restart) && !all->restarts_recording) {
+		int code = keep_link(all, bpf_program__attach(restart));
+
+		if (code)
+			return code;
+		all->restarts_recording = true;
+	}
+	return keep_link(all, bpf_program__attach_uprobe_opts(program_for(all->bpf, VIA_UPROBE), -1,
+							      point->path, point->target.offset,
+							      &options));
 }
 
 static int attach_classic_tracepoint(struct attachments *all, enum mechanism via, size_t number)
@@ -171,6 +190,8 @@ static int attach_group(struct attachments *all, enum mechanism via, const __u64
 		return attach_multi(all, via, numbers, count);
 	if (via == VIA_KPROBE || via == VIA_KRETPROBE)
 		return attach_kprobe(all, via, numbers[0]);
+	if (via == VIA_UPROBE)
+		return attach_uprobe(all, numbers[0]);
 	if (via == VIA_TRACEPOINT)
 		return attach_classic_tracepoint(all, via, numbers[0]);
 	if (all->points->at[numbers[0]].syscall.present)
@@ -259,6 +280,33 @@ int attach_points(struct attachments **out, const struct capture_bpf *bpf,
 	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
 		attach_remaining_by(all, via);
 	return account_for_refusals(all, resolver, error);
+}
+
+static bool has_breakpoints(const struct probe_points *points, const struct machine *machine)
+{
+	enum {
+		INT3 = 0xcc
+	};
+	uint8_t first;
+
+	vec_for_each(point, points)
+		if (point->mechanisms && point->target.kind == TARGET_INSTRUCTION &&
+		    machine_read_kernel(machine, target_address(&point->target), &first, 1) &&
+		    first == INT3)
+			return true;
+	return false;
+}
+
+/* A breakpoint's handling can use up every entry. Not every probe can become a jump. */
+void attachments_settle(const struct attachments *attachments, const struct machine *machine)
+{
+	enum {
+		LOOKS = 40,
+		PAUSE_US = 20000
+	};
+
+	for (int look = 0; look < LOOKS && has_breakpoints(attachments->points, machine); look++)
+		usleep(PAUSE_US);
 }
 
 static uint64_t missed_by(int program)

@@ -18,6 +18,9 @@ struct attachments;
 int attach_points(struct attachments **out, const struct capture_bpf *bpf,
 		  struct probe_points *points, struct resolver *resolver, struct error *error);
 
+/* Waits a moment for the kernel to turn kprobes inside functions from breakpoints into jumps. */
+void attachments_settle(const struct attachments *attachments, const struct machine *machine);
+
 /* How often the kernel skipped one of the programs because it was already running one. */
 uint64_t attachments_missed(const struct attachments *attachments);
 

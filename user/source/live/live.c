@@ -13,6 +13,7 @@
 #include "base/log.h"
 #include "base/text.h"
 
+#include "model/branch_filter.h"
 #include "source/live/attach.h"
 #include "source/live/child.h"
 #include "source/live/recording.h"
@@ -33,6 +34,7 @@ struct live {
 	struct child *child;
 	struct resolver *resolver;
 	struct probe_points points;
+	struct plans plans;
 	struct recording recording;
 	struct sideband *sideband;
 	struct capture_bpf *bpf;
@@ -96,7 +98,6 @@ static enum pump_result pump(struct source *source, struct sink sink, struct err
 	if (live->ring_state == RING_EMPTY && poll(waits, ARRAY_SIZE(waits), WAIT_MS) < 0 &&
 	    errno != EINTR)
 		return fail_errno(error, errno, "cannot wait for hits");
-	sideband_update(live->sideband);
 	live->ring_state = ring_deliver(live->ring, sink);
 	keep_events_running(live);
 	return live->ring_state == RING_REFUSED || watched_tasks_have_ended(live) ? PUMP_ENDED
@@ -110,7 +111,7 @@ static void finish(struct source *source, struct sink sink)
 	live->bpf->bss->enabled = false;
 	if (live->ring_state == RING_REFUSED)
 		return;
-	sideband_update(live->sideband);
+
 	while (ring_deliver(live->ring, sink) == RING_HAS_MORE)
 		;
 }
@@ -136,6 +137,7 @@ static void live_close(struct source *source)
 	ring_close(live->ring);
 	sideband_close(live->sideband);
 	capture_bpf__destroy(live->bpf);
+	plans_free(&live->plans);
 	vec_free(&live->points);
 	resolver_free(live->resolver);
 	free(live);
@@ -166,11 +168,24 @@ static void raise_descriptor_limit(void)
 
 static int resolve_targets(struct live *live, struct error *error)
 {
+	const struct live_request *request = live->request;
+
 	live->resolver = resolver_new(live->machine);
-	for (size_t i = 0; i < live->request->target_count; i++)
-		if (resolver_add(live->resolver, live->request->targets[i], &live->points, error))
+	if (condition_needs_result(&request->condition))
+		resolver_prefer_exits(live->resolver);
+	for (size_t i = 0; i < request->target_count; i++)
+		if (resolver_add(live->resolver, request->targets[i], &live->points, error))
 			return -1;
-	return 0;
+	return plans_make(&live->plans, request, &live->points, live->resolver, error);
+}
+
+/* The way into the kernel and to the probe would push out every one of a program's branches. */
+static uint64_t natural_rings(const struct probe_points *points)
+{
+	vec_for_each(point, points)
+		if (point->target.kind != TARGET_USER_ENTRY)
+			return FILTER_BOTH_RINGS;
+	return PERF_SAMPLE_BRANCH_USER;
 }
 
 static int load_and_attach(struct live *live, struct error *error)
@@ -179,7 +194,7 @@ static int load_and_attach(struct live *live, struct error *error)
 	struct branch_events *events = live->recording.events;
 
 	if (sideband_open(&live->sideband, live->machine, error) ||
-	    programs_load(&live->bpf, live->request, &live->points,
+	    programs_load(&live->bpf, live->request, &live->points, &live->plans,
 			  live->source.capture.origin == ORIGIN_LBR, error))
 		return -1;
 	if (live->child && programs_follow(live->bpf, child_fd(live->child), error))
@@ -218,8 +233,11 @@ static int open_ring(struct live *live, struct error *error)
 
 	if (live->request->want_stack)
 		blank.flags |= SAMPLE_HAS_STACK;
-	return ring_open(&live->ring, bpf_map__fd(live->bpf->maps.ring), &blank, &live->points,
-			 &live->sites, error);
+	return ring_open(
+		&live->ring, bpf_map__fd(live->bpf->maps.ring), &blank,
+		(struct ring_tables){ live->sideband, &live->points, &live->sites,
+				      live->request->want_arguments ? &live->plans : NULL },
+		error);
 }
 
 static int set_up(struct live *live, struct error *error)
@@ -233,10 +251,13 @@ static int set_up(struct live *live, struct error *error)
 		return -1;
 	raise_descriptor_limit();
 	if (resolve_targets(live, error) ||
-	    recording_start(&live->recording, request, &live->source.capture, error) ||
+	    recording_start(&live->recording, request, natural_rings(&live->points),
+			    &live->source.capture, error) ||
 	    load_and_attach(live, error))
 		return -1;
 
+	if (live->attachments && live->source.capture.origin == ORIGIN_LBR)
+		attachments_settle(live->attachments, live->machine);
 	name_subject(live);
 	return open_ring(live, error);
 }

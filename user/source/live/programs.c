@@ -32,6 +32,7 @@ struct bpf_program *program_for(const struct capture_bpf *bpf, enum mechanism me
 		[VIA_TP_BTF] = bpf->progs.bsnoop_tp_btf,
 		[VIA_RAW_TRACEPOINT] = bpf->progs.bsnoop_raw_tp,
 		[VIA_TRACEPOINT] = bpf->progs.bsnoop_tp,
+		[VIA_UPROBE] = bpf->progs.bsnoop_uprobe,
 	};
 
 	return programs[mechanism];
@@ -70,6 +71,7 @@ static void choose_settings(struct settings *settings, const struct live_request
 	settings->frames = request->want_stack || !want_branches	   ? MAX_FRAMES
 			   : request->want_caller && request->target_count ? CALLER_FRAMES
 									   : 0;
+	settings->want_arguments = request->want_arguments;
 	settings->every = request->every;
 	settings->max_rate = request->max_rate;
 	settings->only_command = request->command != NULL;
@@ -105,6 +107,9 @@ static void choose_programs(struct capture_bpf *bpf, const struct live_request *
 		if (point->syscall.present)
 			bpf_program__set_autoload(program_for_syscall(bpf, point->syscall), true);
 	}
+	bpf_program__set_autoload(bpf->progs.bsnoop_restart,
+				  bpf->rodata->settings.want_branches &&
+					  bpf_program__autoload(bpf->progs.bsnoop_uprobe));
 	bpf_program__set_autoload(bpf->progs.bsnoop_sample, !request->target_count);
 	bpf_program__set_autoload(bpf->progs.bsnoop_site,
 				  request->target_count && request->want_indirect_sites);
@@ -112,6 +117,21 @@ static void choose_programs(struct capture_bpf *bpf, const struct live_request *
 	bpf_program__set_autoload(bpf->progs.bsnoop_fork, request->command != NULL);
 	bpf_program__set_autoload(bpf->progs.bsnoop_exec, request->command != NULL);
 	bpf_map__set_max_entries(bpf->maps.ring, request->ring_bytes);
+}
+
+static void make_room_for_plans(struct capture_bpf *bpf, const struct plans *plans)
+{
+	bpf->rodata->settings.has_plans = plans->count != 0;
+	bpf->rodata->settings.most_steps = plans->most_steps;
+	bpf_map__set_max_entries(bpf->maps.plans, (__u32)MAX(plans->count, 1));
+}
+
+static int store_plans(struct capture_bpf *bpf, const struct plans *plans, struct error *error)
+{
+	for (__u32 i = 0; i < plans->count; i++)
+		if (bpf_map_update_elem(bpf_map__fd(bpf->maps.plans), &i, &plans->at[i], BPF_ANY))
+			return fail_errno(error, errno, "cannot hand the condition to the probes");
+	return 0;
 }
 
 static int find_pid_namespace(struct capture_bpf *bpf, struct error *error)
@@ -147,7 +167,8 @@ static int set_cgroup(struct capture_bpf *bpf, const char *name, struct error *e
 }
 
 int programs_load(struct capture_bpf **out, const struct live_request *request,
-		  const struct probe_points *points, bool want_branches, struct error *error)
+		  const struct probe_points *points, const struct plans *plans, bool want_branches,
+		  struct error *error)
 {
 	struct capture_bpf *bpf = *out = capture_bpf__open();
 
@@ -155,12 +176,13 @@ int programs_load(struct capture_bpf **out, const struct live_request *request,
 		return diagnose_bpf_load(error, errno);
 	choose_settings(&bpf->rodata->settings, request, want_branches);
 	choose_programs(bpf, request, points);
+	make_room_for_plans(bpf, plans);
 
 	int code = capture_bpf__load(bpf);
 
 	if (code)
 		return diagnose_bpf_load(error, code);
-	if (find_pid_namespace(bpf, error))
+	if (find_pid_namespace(bpf, error) || store_plans(bpf, plans, error))
 		return -1;
 	return request->tasks.cgroup ? set_cgroup(bpf, request->tasks.cgroup, error) : 0;
 }

@@ -117,8 +117,7 @@ static void add_readers_of(uint32_t writer, int fd, struct task_ids *pids)
 	closedir(processes);
 }
 
-/* /proc may be that of an outer PID namespace, whose numbers mean nothing to our filters. */
-static bool proc_is_ours(void)
+bool proc_is_ours(void)
 {
 	char self[NAME_SIZE] = "";
 

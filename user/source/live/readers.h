@@ -6,6 +6,9 @@
 
 #include "model/task_filter.h"
 
+/* False if /proc is that of an outer PID namespace, whose numbers are not the ones that we use. */
+bool proc_is_ours(void);
+
 /* Appends the readers of our descriptor @fd to @pids, and theirs in turn, while there is room. */
 void find_output_readers(int fd, struct task_ids *pids);
 

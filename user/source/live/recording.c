@@ -22,6 +22,7 @@ enum {
 struct attempt {
 	struct recording *recording;
 	const struct live_request *request;
+	uint64_t rings;
 	struct capture *capture;
 };
 
@@ -45,7 +46,7 @@ static void stop(struct recording *recording)
 static int start_snapshots(const struct attempt *attempt, uint64_t filter, struct error *error)
 {
 	struct perf_event_attr attr =
-		snapshot_event(branch_filter_complete(filter, FILTER_BOTH_RINGS));
+		snapshot_event(branch_filter_complete(filter, attempt->rings));
 
 	if (open_events(attempt, &attr, error))
 		return -1;
@@ -141,10 +142,10 @@ static int start_call_stacks(const struct attempt *attempt, struct error *error)
 	return sample_event(attempt, sampling, 0, error);
 }
 
-int recording_start(struct recording *recording, const struct live_request *request,
+int recording_start(struct recording *recording, const struct live_request *request, uint64_t rings,
 		    struct capture *capture, struct error *error)
 {
-	struct attempt attempt = { recording, request, capture };
+	struct attempt attempt = { recording, request, rings, capture };
 
 	if (request->source != SOURCE_CALLCHAIN) {
 		if (!start_branches(&attempt, request->branch_filter, error))

@@ -16,8 +16,9 @@ struct recording {
 	char event_text[128];
 };
 
-/* Sets the origin, capabilities and event of @capture, which then points into @recording. */
-int recording_start(struct recording *recording, const struct live_request *request,
+/* Sets the origin, capabilities and event of @capture, which then points into @recording.
+ * Snapshots record @rings unless the request names its own. */
+int recording_start(struct recording *recording, const struct live_request *request, uint64_t rings,
 		    struct capture *capture, struct error *error);
 
 #endif

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "model/task_filter.h"
+#include "source/condition/condition.h"
 
 enum source_choice {
 	SOURCE_AUTO,
@@ -36,12 +37,13 @@ struct live_request {
 	size_t target_count;
 	char *const *command; /* NULL-terminated, or NULL */
 	struct task_filter tasks;
+	struct condition condition;
 	struct sampling sampling;
 	uint64_t every, max_rate; /* 0: keep every hit */
 	enum source_choice source;
 	uint64_t branch_filter; /* PERF_SAMPLE_BRANCH_*; what it leaves open gets a default */
 	uint32_t ring_bytes; /* a power of two */
-	bool want_stack;
+	bool want_stack, want_arguments;
 	bool want_caller; /* the first few frames of the stack, even without @want_stack */
 	bool want_indirect_sites; /* live_probe_indirect_sites() may be called */
 	bool is_quiet; /* no "Tracing" line */

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "bpf/record.h"
 #include "decode/perf_entry.h"
 
@@ -16,8 +17,7 @@ struct ring {
 	struct ring_buffer *buffer;
 	int map_fd;
 	struct sample blank;
-	const struct probe_points *points;
-	const struct site_probes *sites;
+	struct ring_tables tables;
 	uint64_t untrusted;
 
 	struct sink sink;
@@ -26,6 +26,7 @@ struct ring {
 
 	struct branch branches[MAX_ENTRIES];
 	struct frame frames[MAX_FRAMES];
+	struct argument arguments[MAX_ARGUMENTS];
 };
 
 static void read_header(struct sample *sample, const struct record *record)
@@ -46,7 +47,7 @@ static void read_hit(struct sample *sample, const struct record *record,
 		     const struct target *target)
 {
 	sample->target = target;
-	sample->ip = target->start;
+	sample->ip = target->start ? target_address(target) : 0;
 	if (sample->capture->origin == ORIGIN_LBR)
 		sample->flags |= SAMPLE_IS_SNAPSHOT;
 	if (target->kind == TARGET_EXIT && target->result.kind != VALUE_VOID) {
@@ -79,6 +80,16 @@ static void read_arrays(struct ring *ring, struct sample *sample, const struct r
 	sample->stack_depth = record->frames;
 }
 
+static void read_arguments(struct ring *ring, struct sample *sample, const struct record *record,
+			   size_t size)
+{
+	const struct argument_record *end = (const void *)((const char *)record + size);
+
+	sample->arguments = ring->arguments;
+	sample->argument_count = plans_read_arguments(
+		ring->tables.plans, record->target, sample->target->via, end - 1, ring->arguments);
+}
+
 /* A negative result makes libbpf stop after this record. */
 static int on_record(void *context, void *data, size_t size)
 {
@@ -86,15 +97,17 @@ static int on_record(void *context, void *data, size_t size)
 	const struct record *record = data;
 	struct sample sample = ring->blank;
 
-	(void)size;
+	sideband_advance(ring->tables.sideband, record->time_ns);
 	read_header(&sample, record);
 	read_arrays(ring, &sample, record);
 	if (record->flags & RECORD_IS_SAMPLE)
 		sample.ip = record->value;
 	else if (record->flags & RECORD_IS_SITE)
-		read_site(&sample, record, &ring->sites->at[record->target]);
+		read_site(&sample, record, &ring->tables.sites->at[record->target]);
 	else
-		read_hit(&sample, record, &ring->points->at[record->target].target);
+		read_hit(&sample, record, &ring->tables.points->at[record->target].target);
+	if (ring->tables.plans && !(record->flags & (RECORD_IS_SAMPLE | RECORD_IS_SITE)))
+		read_arguments(ring, &sample, record, size);
 	ring->untrusted += (sample.flags & SAMPLE_NOT_RECORDING) != 0;
 	if (!ring->sink.take(ring->sink.context, &sample))
 		ring->state = RING_REFUSED;
@@ -103,16 +116,14 @@ static int on_record(void *context, void *data, size_t size)
 	return ring->state == RING_EMPTY ? 0 : -EAGAIN;
 }
 
-int ring_open(struct ring **out, int map_fd, const struct sample *blank,
-	      const struct probe_points *points, const struct site_probes *sites,
+int ring_open(struct ring **out, int map_fd, const struct sample *blank, struct ring_tables tables,
 	      struct error *error)
 {
 	struct ring *ring = *out = xcalloc(1, sizeof(*ring));
 
 	ring->map_fd = map_fd;
 	ring->blank = *blank;
-	ring->points = points;
-	ring->sites = sites;
+	ring->tables = tables;
 	ring->buffer = ring_buffer__new(map_fd, on_record, ring, NULL);
 	if (ring->buffer)
 		return 0;
@@ -127,10 +138,14 @@ int ring_fd(const struct ring *ring)
 
 enum ring_state ring_deliver(struct ring *ring, struct sink sink)
 {
+	uint64_t started = now_ns();
+
 	ring->sink = sink;
 	ring->left_in_batch = BATCH_SIZE;
 	ring->state = RING_EMPTY;
 	ring_buffer__consume(ring->buffer);
+	if (ring->state == RING_EMPTY)
+		sideband_advance(ring->tables.sideband, started);
 	return ring->state;
 }
 

@@ -6,15 +6,23 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "source/live/sideband.h"
 #include "source/live/sites.h"
 #include "source/source.h"
 #include "source/target/resolve.h"
 
 struct ring;
 
-/* Samples start as copies of @blank, and name their target from @points or @sites. */
-int ring_open(struct ring **out, int map_fd, const struct sample *blank,
-	      const struct probe_points *points, const struct site_probes *sites,
+/* What gives meaning to a record. */
+struct ring_tables {
+	struct sideband *sideband;
+	const struct probe_points *points;
+	const struct site_probes *sites;
+	const struct plans *plans; /* NULL unless hits carry their arguments */
+};
+
+/* Samples start as copies of @blank. */
+int ring_open(struct ring **out, int map_fd, const struct sample *blank, struct ring_tables tables,
 	      struct error *error);
 
 /* Readable when the programs think it worth waking us, which is not at every hit. */

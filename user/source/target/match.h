@@ -28,6 +28,7 @@ struct resolver {
 	struct kernel_types types;
 	struct tracefs tracefs;
 	struct map traceable_addresses;
+	bool prefers_exits;
 	bool has_surveyed, has_kprobes, has_multi;
 	unsigned int trampoline_words; /* how many words of arguments a trampoline saves */
 };
@@ -38,6 +39,8 @@ struct match {
 	const char *module; /* NULL in the kernel proper */
 	const char *category; /* a tracepoint's, if tracefs lists it */
 	uint64_t addr, size;
+	uint64_t offset; /* an instruction's from @addr, or a user function's in the file @path */
+	const char *path;
 	bool is_shared;
 	uint32_t btf_id;
 	uint64_t syscall_metadata; /* for an event of syscalls:, where the kernel describes the call
@@ -66,6 +69,19 @@ void match_functions(struct resolver *resolver, const struct spelling *spelling,
 		     unsigned int wanted, struct matches *matches);
 void match_tracepoints(struct resolver *resolver, const struct spelling *spelling,
 		       unsigned int wanted, struct matches *matches);
+
+/* Each appends matches too, but fails rather than find none. match_offset() leaves it to the caller
+ * to explain a function that does not exist. */
+int match_offset(struct resolver *resolver, const struct spelling *spelling,
+		 struct matches *matches, struct error *error);
+int match_line(struct resolver *resolver, const struct spelling *spelling, struct matches *matches,
+	       struct error *error);
+int match_user_function(struct resolver *resolver, const struct spelling *spelling,
+			struct matches *matches, struct error *error);
+
+/* Appends the copies of a line, or of an inlined function. False if there is no DWARF. */
+bool match_by_dwarf(struct resolver *resolver, const struct spelling *spelling,
+		    struct matches *matches);
 
 /* Checks a function against the kernel's slow lists, which match_functions() reads only for globs.
  */

@@ -35,13 +35,35 @@ int target_check_spelling(const char *spelling, struct error *error)
 	return spelling_parse(&parsed, spelling, error);
 }
 
-static void match_spelling(struct resolver *resolver, const struct spelling *spelling,
-			   unsigned int wanted, struct matches *matches)
+static int match_spelling(struct resolver *resolver, const struct spelling *spelling,
+			  unsigned int wanted, struct matches *matches, struct error *error)
 {
+	if (spelling->place == PLACE_USER)
+		return match_user_function(resolver, spelling, matches, error);
+	if (spelling->place == PLACE_LINE)
+		return match_line(resolver, spelling, matches, error);
+	if (spelling->kind == TARGET_INSTRUCTION)
+		return match_offset(resolver, spelling, matches, error);
 	if (spelling->place == PLACE_TRACEPOINT)
 		match_tracepoints(resolver, spelling, wanted, matches);
 	else
 		match_functions(resolver, spelling, wanted, matches);
+	return 0;
+}
+
+/* A function with no symbol may live on in its callers, where a kprobe can reach it. */
+static void match_inlined(struct resolver *resolver, struct spelling *spelling,
+			  struct matches *matches)
+{
+	if (matches->count || spelling->place != PLACE_FUNCTION || spelling->kind != TARGET_ENTRY ||
+	    spelling->is_glob || !(spelling_mechanisms(spelling) & BIT(VIA_KPROBE)))
+		return;
+	match_by_dwarf(resolver, spelling, matches);
+	if (!matches->count)
+		return;
+	spelling->kind = TARGET_INSTRUCTION;
+	log_note("%s is inlined; probing its %zu cop%s", spelling->name, matches->count,
+		 matches->count == 1 ? "y" : "ies");
 }
 
 /* What matters to attaching, though not to listing. */
@@ -76,13 +98,19 @@ static struct probe_point point_of(struct resolver *resolver, const struct spell
 	char *name = xasprintf("%s%s", match->name, spelling->kind == TARGET_EXIT ? "%return" : "");
 	struct probe_point point = {
 		.target = { .name = arena_strdup(&resolver->strings, name),
-			    .kind = spelling->kind,
+			    .kind = spelling->kind == TARGET_INSTRUCTION && !match->offset
+					    ? TARGET_ENTRY
+					    : spelling->kind,
+			    .offset = match->offset,
 			    .start = match->addr,
 			    .end = match->addr + match->size,
 			    .result = match->result },
 		.mechanisms = match->mechanisms,
-		.from_glob = spelling->is_glob,
+		.from_glob = spelling->is_glob ||
+			     (spelling->kind == TARGET_INSTRUCTION && !spelling->offset),
+		.path = match->path,
 		.symbol = match->symbol,
+		.module = match->module,
 		.symbol_is_shared = match->is_shared,
 	};
 
@@ -102,7 +130,8 @@ static struct probe_point point_of(struct resolver *resolver, const struct spell
 /* One place may be probed twice, if the user chose two mechanisms for it. */
 static bool is_same_point(const struct probe_point *a, const struct probe_point *b)
 {
-	if (!(a->mechanisms & b->mechanisms) || a->target.start != b->target.start)
+	if (!(a->mechanisms & b->mechanisms) || a->target.start != b->target.start ||
+	    a->target.offset != b->target.offset)
 		return false;
 	return a->target.start ||
 	       (text_equal(a->symbol, b->symbol) && a->tracepoint_id == b->tracepoint_id) ||
@@ -210,12 +239,56 @@ int resolver_add(struct resolver *resolver, const char *spelling, struct probe_p
 
 	if (spelling_parse(&parsed, spelling, error))
 		return -1;
-	match_spelling(resolver, &parsed, spelling_mechanisms(&parsed), &matches);
+	if (resolver->prefers_exits && parsed.kind == TARGET_ENTRY && !parsed.is_forced)
+		parsed.kind = TARGET_EXIT;
+	int status =
+		match_spelling(resolver, &parsed, spelling_mechanisms(&parsed), &matches, error);
 
-	int status = add_matches(resolver, &parsed, &matches, points, error);
+	if (!status) {
+		match_inlined(resolver, &parsed, &matches);
+		status = add_matches(resolver, &parsed, &matches, points, error);
+	}
 
 	vec_free(&matches);
 	return status;
+}
+
+void resolver_prefer_exits(struct resolver *resolver)
+{
+	resolver->prefers_exits = true;
+}
+
+/* The function whose prototype describes @point, and how many leading parameters are not its. */
+static char *prototype_name(const struct probe_point *point, unsigned int *skip)
+{
+	const char *syscall = syscall_kernel_name(point->symbol);
+
+	if (point->syscall.present)
+		return xasprintf("__do_sys%s", strchr(point->symbol + strlen("sys_"), '_'));
+	if (syscall)
+		return xasprintf("__do_sys_%s", syscall);
+	*skip = point->target.kind == TARGET_TRACEPOINT;
+	return xasprintf("%s%s", *skip ? "__traceiter_" : "", point->symbol);
+}
+
+void resolver_signature(struct resolver *resolver, const struct probe_point *point,
+			struct signature *signature)
+{
+	unsigned int skip = 0;
+	char *name = prototype_name(point, &skip);
+	uint32_t id = point->symbol_is_shared || point->target.offset
+			      ? 0
+			      : types_function(&resolver->types, point->module, name).btf_id;
+
+	*signature = (struct signature){ .target = &point->target,
+					 .btf = types_btf(&resolver->types, point->module),
+					 .is_syscall = point->syscall.present ||
+						       syscall_kernel_name(point->symbol) };
+	if (id)
+		signature_from_btf(signature, signature->btf, id, skip);
+	else if (point->target.kind != TARGET_INSTRUCTION)
+		signature_from_registers(signature);
+	free(name);
 }
 
 int resolver_explain_failure(struct resolver *resolver, const struct probe_point *point, int code,
@@ -232,7 +305,11 @@ int resolver_explain_failure(struct resolver *resolver, const struct probe_point
 	fail_errno(error, code, "cannot probe %s", point->target.name);
 	if (code == EMFILE)
 		return error_fix(error, "name fewer targets, or raise `ulimit -n`");
-	if (point->target.kind != TARGET_TRACEPOINT)
+	if (point->target.kind == TARGET_INSTRUCTION && code == EINVAL)
+		error_cause(
+			error,
+			"kprobes refuse some instructions, such as those that the kernel patches");
+	if (point->target.start)
 		match_check_lists(resolver, &match);
 	if (!match.mechanisms) {
 		fail(error, "cannot probe %s", point->target.name);
@@ -248,23 +325,28 @@ int resolver_explain_failure(struct resolver *resolver, const struct probe_point
 }
 
 static size_t list_place(struct resolver *resolver, const struct spelling *spelling,
-			 listing_fn *visit, void *context, struct matches *matches)
+			 listing_fn *visit, void *context, struct matches *matches,
+			 struct error *error)
 {
 	const unsigned int at_functions = BY_TRAMPOLINE | BY_MULTI | BY_KPROBE;
 	size_t first = matches->count, listed = 0;
 	bool is_narrowed = spelling->is_forced || spelling->kind != TARGET_ENTRY;
 
-	match_spelling(resolver, spelling,
-		       is_narrowed ? spelling_mechanisms(spelling) : at_functions, matches);
+	if (match_spelling(resolver, spelling,
+			   is_narrowed ? spelling_mechanisms(spelling) : at_functions, matches,
+			   error))
+		return 0;
 	for (size_t i = first; i < matches->count; i++) {
 		struct match *match = &matches->at[i];
 
-		if (spelling->place != PLACE_TRACEPOINT && !spelling->is_glob)
+		if (spelling->place != PLACE_TRACEPOINT && spelling->place != PLACE_USER &&
+		    !spelling->is_glob)
 			match_check_lists(resolver, match);
 		if (!match->mechanisms)
 			continue;
 		visit(context, &(struct listing){ match->name, spelling->place, match->module,
-						  match->addr, match->mechanisms });
+						  match->addr ? match->addr + match->offset : 0,
+						  match->mechanisms });
 		listed++;
 	}
 	return listed;
@@ -280,19 +362,23 @@ int resolver_list(struct resolver *resolver, const char *pattern, listing_fn *vi
 	if (spelling_parse(&spelling, pattern, error))
 		return -1;
 
-	size_t listed = list_place(resolver, &spelling, visit, context, &matches);
+	error->what[0] = '\0';
+
+	size_t listed = list_place(resolver, &spelling, visit, context, &matches, error);
 
 	if (spelling.place == PLACE_FUNCTION && spelling.kind == TARGET_ENTRY &&
 	    !spelling.is_forced && !spelling.module[0]) {
 		struct spelling other = spelling;
 
 		other.place = PLACE_SYSCALL;
-		listed += list_place(resolver, &other, visit, context, &matches);
+		listed += list_place(resolver, &other, visit, context, &matches, error);
 		other.place = PLACE_TRACEPOINT;
 		other.kind = TARGET_TRACEPOINT;
-		listed += list_place(resolver, &other, visit, context, &matches);
+		listed += list_place(resolver, &other, visit, context, &matches, error);
 	}
-	if (!listed)
+	if (!listed && error->what[0])
+		status = -1;
+	else if (!listed)
 		status = matches.count ? refuse(&spelling, &matches, error)
 				       : explain_no_match(resolver, &spelling, error);
 	vec_free(&matches);

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/vec.h"
 #include "model/target.h"
+#include "source/target/signature.h"
 #include "source/target/spelling.h"
 #include "symbol/machine.h"
 
@@ -23,6 +24,8 @@ struct probe_point {
 	unsigned int mechanisms; /* BIT() of each that may work; just one if the user chose */
 	bool from_glob; /* if it cannot be probed, the rest of the run is still wanted */
 	const char *symbol; /* as in kallsyms, or a tracepoint's name without its category */
+	const char *module; /* NULL in the kernel proper */
+	const char *path; /* a user function's program */
 	bool symbol_is_shared; /* other functions have this name: attach by address */
 	uint32_t btf_id; /* the function's, or that of btf_trace_NAME; 0 if none */
 	int btf_fd; /* the module's BTF object; 0 for the kernel's own */
@@ -44,6 +47,13 @@ struct resolver;
 
 struct resolver *resolver_new(struct machine *machine);
 void resolver_free(struct resolver *resolver); /* accepts NULL */
+
+/* From now on a function named without a mechanism means its exit, as if with %return. */
+void resolver_prefer_exits(struct resolver *resolver);
+
+/* Describes @point's arguments. @signature points to the point and into the resolver. */
+void resolver_signature(struct resolver *resolver, const struct probe_point *point,
+			struct signature *signature);
 
 /* Checks the spelling alone, which needs no privileges. Fails with a usage error. */
 int target_check_spelling(const char *spelling, struct error *error);

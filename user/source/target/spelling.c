@@ -4,15 +4,18 @@
 #include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/bits.h"
+#include "base/parse.h"
 #include "base/text.h"
 
 #define DIGITS "0123456789"
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 #define NAME_CHARACTERS WORD ".$-*?[]!^"
-#define FORMS "write FUNCTION, FUNCTION%%return, 'GLOB [MODULE]', syscall:NAME or CATEGORY:NAME"
+#define FORMS \
+	"write FUNCTION, FUNCTION%%return, 'GLOB [MODULE]', FUNCTION+OFFSET, FILE.c:LINE, syscall:NAME, CATEGORY:NAME or uprobe:PATH:FUNCTION"
 
 bool pattern_is_glob(const char *pattern)
 {
@@ -100,18 +103,13 @@ static void take_mechanism(struct spelling *spelling, char **rest)
 
 static const char *unsupported_form(const char *text)
 {
-	const char *colon = strrchr(text, ':');
-
 	if (text_starts(text, "breakpoint:"))
 		return "breakpoints";
 	if (text_starts(text, "watch:"))
 		return "watchpoints";
-	if (text_starts(text, "uprobe:") || text_starts(text, "uretprobe:"))
-		return "probes in user programs";
-	if (strchr(text, '+'))
-		return "offsets into a function";
-	if (colon && colon[1] && !colon[1 + strspn(colon + 1, DIGITS)])
-		return "source lines";
+	if (text_starts(text, "uretprobe:") ||
+	    (text_starts(text, "uprobe:") && strstr(text, "%return")))
+		return "exits of user functions";
 	return NULL;
 }
 
@@ -152,6 +150,61 @@ static int take_place(struct spelling *spelling, char *rest, struct error *error
 		return reject(spelling, "it has an unknown prefix, or a colon too many", error);
 	if (!is_name(rest) || !is_name(spelling->category) || !is_name(spelling->module))
 		return reject(spelling, "it has a character that no kernel name has", error);
+	return 0;
+}
+
+/* The first colon ends the path, since C++ names hold more. */
+static int take_user_function(struct spelling *spelling, char *rest, struct error *error)
+{
+	const char *path = strsep(&rest, ":");
+
+	if (!*path || !rest || !*rest)
+		return reject(spelling, "a uprobe needs a program and a function", error);
+	spelling->place = PLACE_USER;
+	spelling->is_glob = pattern_is_glob(rest);
+	snprintf(spelling->path, sizeof(spelling->path), "%s", path);
+	snprintf(spelling->name, sizeof(spelling->name), "%s", rest);
+	return 0;
+}
+
+static bool take_line(struct spelling *spelling, char *rest)
+{
+	char *colon = strrchr(rest, ':');
+	uint64_t line;
+
+	if (!colon || !strchr(rest, '.') || !parse_unsigned(colon + 1, &line) || line > INT32_MAX)
+		return false;
+	*colon = '\0';
+	snprintf(spelling->name, sizeof(spelling->name), "%s",
+		 rest + (text_starts(rest, "./") ? 2 : 0));
+	spelling->place = PLACE_LINE;
+	spelling->line = (unsigned int)line;
+	return true;
+}
+
+/* Takes "+0x2b", and "+0x2b/0x340" as the kernel's own stack traces write it. */
+static bool take_offset(struct spelling *spelling, char *rest)
+{
+	char *plus = strchr(rest, '+'), *end;
+
+	if (!plus || !isdigit((unsigned char)plus[1]))
+		return false;
+	spelling->offset = strtoull(plus + 1, &end, plus[2] == 'x' || plus[2] == 'X' ? 16 : 10);
+	if (*end && *end != '/')
+		return false;
+	*plus = '\0';
+	return spelling->offset != 0;
+}
+
+static int settle_instruction(struct spelling *spelling, bool at_return, struct error *error)
+{
+	if (at_return || (spelling->is_forced && spelling->via != VIA_KPROBE) ||
+	    spelling->kind == TARGET_TRACEPOINT || spelling->place == PLACE_TRACEPOINT)
+		return reject(spelling, "only a kprobe can be placed inside a function", error);
+	if (pattern_is_glob(spelling->name))
+		return reject(spelling, "an offset or a line needs one exact name", error);
+	force(spelling, VIA_KPROBE);
+	spelling->kind = TARGET_INSTRUCTION;
 	return 0;
 }
 
@@ -198,10 +251,19 @@ int spelling_parse(struct spelling *spelling, const char *text, struct error *er
 	}
 	take_mechanism(spelling, &rest);
 
+	if (spelling->kind == TARGET_USER_ENTRY)
+		return take_user_function(spelling, rest, error);
+
 	bool at_return = take_return(rest);
 
 	take_module(spelling, rest);
 	at_return = at_return || take_return(rest);
+	if (take_line(spelling, rest))
+		return settle_instruction(spelling, at_return, error);
+	if (take_offset(spelling, rest))
+		return take_place(spelling, rest, error)
+			       ? -1
+			       : settle_instruction(spelling, at_return, error);
 	if (take_place(spelling, rest, error) || settle_kind(spelling, at_return, error))
 		return -1;
 	spelling->is_glob = pattern_is_glob(spelling->name) || pattern_is_glob(spelling->category);

@@ -15,7 +15,9 @@ enum {
 enum place_kind {
 	PLACE_FUNCTION,
 	PLACE_SYSCALL,
-	PLACE_TRACEPOINT
+	PLACE_TRACEPOINT,
+	PLACE_LINE,
+	PLACE_USER
 };
 
 /* The name, module and category are patterns for fnmatch(). */
@@ -29,6 +31,9 @@ struct spelling {
 	char name[SPELLING_SIZE];
 	char module[SPELLING_SIZE]; /* empty for any; "kernel" for the kernel proper */
 	char category[SPELLING_SIZE]; /* a tracepoint's; empty for any */
+	char path[SPELLING_SIZE]; /* a user function's program */
+	uint64_t offset; /* of an instruction in the function */
+	unsigned int line; /* in the file @name */
 };
 
 /* Fails with a usage error. @spelling keeps a pointer to @text. */

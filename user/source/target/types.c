@@ -94,7 +94,7 @@ static uint32_t find_id(struct type_unit *unit, const char *name, uint16_t kind)
 	return 0;
 }
 
-static const struct btf_type *bare_type(const struct btf *btf, uint32_t id)
+const struct btf_type *bare_type(const struct btf *btf, uint32_t id)
 {
 	const struct btf_type *type = btf__type_by_id(btf, id);
 
@@ -103,7 +103,7 @@ static const struct btf_type *bare_type(const struct btf *btf, uint32_t id)
 	return type;
 }
 
-static struct value_type value_type_of(const struct btf_type *type)
+struct value_type value_type_of(const struct btf_type *type)
 {
 	if (btf_is_void(type))
 		return (struct value_type){ VALUE_VOID, 0 };
@@ -125,13 +125,28 @@ static struct value_type value_type_of(const struct btf_type *type)
 }
 
 /* 0 if a trampoline cannot save it. The "..." of a variadic function has the type void. */
-static unsigned int words_of_argument(const struct btf_type *type)
+unsigned int words_of_argument(const struct btf_type *type)
 {
 	if (btf_is_ptr(type))
 		return 1;
 	if (!btf_is_int(type) && !btf_is_any_enum(type) && !btf_is_struct(type))
 		return 0;
 	return type->size <= MAX_STRUCT_ARGUMENT ? (type->size + WORD_BYTES - 1) / WORD_BYTES : 0;
+}
+
+struct enumerator enumerator_at(const struct btf *btf, const struct btf_type *type, uint16_t index)
+{
+	if (btf_is_enum(type))
+		return (struct enumerator){ btf__name_by_offset(btf,
+								btf_enum(type)[index].name_off),
+					    btf_enum(type)[index].val };
+	return (struct enumerator){ btf__name_by_offset(btf, btf_enum64(type)[index].name_off),
+				    (int64_t)btf_enum64_value(&btf_enum64(type)[index]) };
+}
+
+const struct btf *types_btf(struct kernel_types *types, const char *module)
+{
+	return unit_of(types, module)->btf;
 }
 
 struct prototype prototype_from_btf(const struct btf *btf, uint32_t id)

@@ -10,6 +10,7 @@
 #include "model/target.h"
 
 struct btf;
+struct btf_type;
 
 /* A zeroed one is ready: each BTF is read when first needed. A NULL module is the kernel. */
 struct kernel_types {
@@ -33,6 +34,23 @@ int types_module_fd(struct kernel_types *types, const char *module);
 
 /* Closes the descriptors too. */
 void types_free(struct kernel_types *types);
+
+/* NULL if @module has none. */
+const struct btf *types_btf(struct kernel_types *types, const char *module);
+
+/* The type @id without its typedefs and qualifiers. */
+const struct btf_type *bare_type(const struct btf *btf, uint32_t id);
+
+/* Both take a bare type. */
+struct value_type value_type_of(const struct btf_type *type);
+unsigned int words_of_argument(const struct btf_type *type);
+
+struct enumerator {
+	const char *name;
+	int64_t value;
+};
+
+struct enumerator enumerator_at(const struct btf *btf, const struct btf_type *type, uint16_t index);
 
 /* Describes the BTF_KIND_FUNC @id. */
 struct prototype prototype_from_btf(const struct btf *btf, uint32_t id);
