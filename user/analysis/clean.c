@@ -16,7 +16,7 @@ bool cleaner_needs_footprint(const struct capabilities *can)
 	return records_the_tracer(can) && !branch_filter_keeps_all(can->filter);
 }
 
-static void remove_tracer_entries(struct cleaner *cleaner, struct sample *sample)
+static void mark_tracer_entries(struct cleaner *cleaner, struct sample *sample)
 {
 	if (cleaner_needs_footprint(&sample->capture->can) && !cleaner->is_learning)
 		mark_footprint(&cleaner->footprint, sample);
@@ -24,7 +24,6 @@ static void remove_tracer_entries(struct cleaner *cleaner, struct sample *sample
 		mark_detours(&cleaner->detours, sample);
 	if (cleaner->is_learning)
 		footprint_learn(&cleaner->footprint, sample);
-	sieve_sweep(sample, true);
 }
 
 void locate_sample(struct cleaner *cleaner, struct sample *sample)
@@ -41,8 +40,13 @@ void clean_sample(struct cleaner *cleaner, struct sample *sample)
 {
 	remove_untrue_entries(sample);
 	locate_sample(cleaner, sample);
-	if (sample->flags & SAMPLE_IS_SNAPSHOT && records_the_tracer(&sample->capture->can))
-		remove_tracer_entries(cleaner, sample);
+	if (!(sample->flags & SAMPLE_IS_SNAPSHOT))
+		return;
+	if (records_the_tracer(&sample->capture->can))
+		mark_tracer_entries(cleaner, sample);
+	if (sample->target->kind == TARGET_USER_ENTRY)
+		mark_uprobe_returns(sample);
+	sieve_sweep(sample, true);
 }
 
 void cleaner_free(struct cleaner *cleaner)

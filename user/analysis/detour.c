@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "analysis/sieve.h"
+#include "base/text.h"
+#include "decode/insn.h"
+#include "symbol/image.h"
 #include "symbol/machine.h"
 #include "symbol/role.h"
 
@@ -17,6 +20,7 @@ enum {
 struct detour {
 	enum target_kind kind;
 	uint64_t start, end; /* the probed function; 0 where it is not known */
+	uint64_t probe; /* the probed instruction, likewise */
 };
 
 /* One branch of the source code, which thunks may have spread over several entries. */
@@ -24,6 +28,7 @@ struct step {
 	size_t first, last;
 	struct site *from, *to;
 	uint64_t from_addr, to_addr;
+	enum branch_type type;
 };
 
 static struct step step_ending_at(const struct sample *sample, size_t last)
@@ -38,7 +43,8 @@ static struct step step_ending_at(const struct sample *sample, size_t last)
 			      branches[first].edge->from,
 			      branches[last].edge->to,
 			      branches[first].from,
-			      branches[last].to };
+			      branches[last].to,
+			      branches[last].type };
 }
 
 static bool is_probe_offset(uint64_t offset)
@@ -49,6 +55,11 @@ static bool is_probe_offset(uint64_t offset)
 static bool is_after_probe(const struct site *site)
 {
 	return site->symbol && is_probe_offset(site_symbol_offset(site) - CALL_SIZE);
+}
+
+static bool is_interrupt_return(const struct site *site)
+{
+	return site->symbol && text_equal(site->symbol->name, "native_irq_return_iret");
 }
 
 static bool is_inside(const struct detour *detour, uint64_t addr)
@@ -104,13 +115,34 @@ static bool leaves_tracepoint(const struct step *step)
 	       site_role(step->from) == ROLE_PLAIN;
 }
 
+/* By a breakpoint, or by the jump that an optimised kprobe puts in its place. A probed instruction
+ * that runs in a slot may end in a second breakpoint, which is no way out of the traced code. */
+static bool leaves_instruction(const struct detour *detour, const struct step *step)
+{
+	if (detour->probe)
+		return step->from_addr == detour->probe && !is_inside(detour, step->to_addr) &&
+		       site_role(step->to) != ROLE_PLAIN;
+	return site_role(step->from) == ROLE_PLAIN && !is_interrupt_return(step->from) &&
+	       (site_role(step->to) == ROLE_BREAKPOINT_ENTRY
+			? site_symbol_offset(step->to) == 0
+			: site_role(step->to) == ROLE_KPROBE_SLOT && step->type == BRANCH_UNCOND);
+}
+
 static bool leaves(const struct detour *detour, const struct sample *sample,
 		   const struct step *step)
 {
-	if (detour->kind == TARGET_ENTRY)
+	switch (detour->kind) {
+	case TARGET_ENTRY:
 		return leaves_entry(detour, step);
-	return detour->kind == TARGET_EXIT ? leaves_exit(detour, sample, step)
-					   : leaves_tracepoint(step);
+	case TARGET_EXIT:
+		return leaves_exit(detour, sample, step);
+	case TARGET_TRACEPOINT:
+		return leaves_tracepoint(step);
+	case TARGET_INSTRUCTION:
+		return leaves_instruction(detour, step);
+	default:
+		return !is_kernel_address(step->from_addr) && is_kernel_address(step->to_addr);
+	}
 }
 
 /* Returns the index of the first entry of the detour that goes on until @end. */
@@ -137,17 +169,38 @@ static bool resumes_tracepoint(const struct detour_finder *finder, const struct 
 		step->from->symbol != step->to->symbol);
 }
 
+/* True if the return from an interrupt at entry @at ends the handling of a breakpoint. */
+static bool ends_breakpoint(const struct sample *sample, size_t at)
+{
+	enum {
+		LONGEST_WAY_OUT = 6
+	};
+
+	for (size_t i = at; i-- > 0 && at - i <= LONGEST_WAY_OUT;)
+		if (site_role(sample->branches[i].edge->from) == ROLE_BREAKPOINT_ENTRY)
+			return true;
+	/* With too little before it to tell, it may well be. */
+	return at < LONGEST_WAY_OUT && sample->target->kind == TARGET_INSTRUCTION;
+}
+
 /* If @step is the last of an earlier detour, says which kind in @detour. */
-static bool resumes(const struct detour_finder *finder, const struct step *step,
-		    struct detour *detour)
+static bool resumes(const struct detour_finder *finder, const struct sample *sample,
+		    const struct step *step, struct detour *detour)
 {
 	enum role from = site_role(step->from);
 	bool after_probe = is_after_probe(step->to);
 
+	if (from == ROLE_KPROBE_SLOT ||
+	    (from == ROLE_PLAIN && step->type != BRANCH_COND && is_interrupt_return(step->from) &&
+	     ends_breakpoint(sample, step->first))) {
+		*detour = (struct detour){ .kind = TARGET_INSTRUCTION };
+		return true;
+	}
+
 	if (after_probe && (from == ROLE_TRAMPOLINE || from == ROLE_THUNK)) {
 		uint64_t start = step->to_addr - site_symbol_offset(step->to);
 
-		*detour = (struct detour){ TARGET_ENTRY, start, start + step->to->symbol->size };
+		*detour = (struct detour){ TARGET_ENTRY, start, start + step->to->symbol->size, 0 };
 		return true;
 	}
 	if (from == ROLE_TRAMPOLINE || from == ROLE_RETURN_HOOK) {
@@ -161,7 +214,7 @@ static bool resumes(const struct detour_finder *finder, const struct step *step,
 void mark_detours(struct detour_finder *finder, struct sample *sample)
 {
 	const struct target *target = sample->target;
-	struct detour detour = { target->kind, target->start, target->end };
+	struct detour detour = { target->kind, target->start, target->end, target_address(target) };
 	size_t at = find_start(finder, sample, &detour, sample->count);
 
 	sieve_mark(sample, at, sample->count, REMOVED_TRACER);
@@ -169,10 +222,26 @@ void mark_detours(struct detour_finder *finder, struct sample *sample)
 		struct step step = step_ending_at(sample, at - 1);
 
 		at = step.first;
-		if (!resumes(finder, &step, &detour))
+		if (!resumes(finder, sample, &step, &detour))
 			continue;
 		at = find_start(finder, sample, &detour, at);
 		sieve_mark(sample, at, step.last + 1, REMOVED_TRACER);
+	}
+}
+
+/* The kernel's part of the detour is not recorded. All that shows is its returns: to the displaced
+ * instruction's slot, and then to the instruction after the probe. */
+void mark_uprobe_returns(struct sample *sample)
+{
+	for (size_t i = 0; i < sample->count; i++) {
+		const struct branch *branch = &sample->branches[i];
+		const struct site *to = branch->edge->to;
+		bool is_slot = to->image && text_equal(to->image->name, "[uprobes]");
+		bool is_after = to->symbol && to->symbol->start == sample->target->offset &&
+				site_symbol_offset(to) <= LONGEST_INSN;
+
+		if (is_kernel_address(branch->from) && (is_slot || is_after))
+			sieve_mark(sample, i, i + 1, REMOVED_TRACER);
 	}
 }
 

@@ -19,6 +19,9 @@ struct detour_finder {
  * the target is not in the record, that is all of them. */
 void mark_detours(struct detour_finder *finder, struct sample *sample);
 
+/* The same for a uprobe's hit, when only branches into user space are recorded. */
+void mark_uprobe_returns(struct sample *sample);
+
 void detour_finder_free(struct detour_finder *finder);
 
 #endif

@@ -36,6 +36,7 @@ static const char help[] =
 	"  indirect   where indirect calls and jumps go; exact for a function's own\n"
 	"  cond       each conditional, taken and not taken\n"
 	"  type       the mix of branch types\n"
+	"  line       the source lines that branches leave from\n"
 	"\n"
 	"Examples:\n"
 	"  branchsnoop report --by caller -d 10 dput\n"

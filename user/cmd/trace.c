@@ -10,6 +10,7 @@ struct trace {
 	struct run_options options;
 	struct output_options output_options;
 	struct output output;
+	struct trace_style style;
 	struct catalog *catalog;
 	struct trace_view *view;
 };
@@ -19,6 +20,8 @@ static const char help[] =
 	"Targets:\n"
 	"  vfs_read  'tcp_*'  'nft_* [nf_tables]'   function entry\n"
 	"  vfs_read%return                          function exit, with the result\n"
+	"  vfs_read+0x2b  fs/read_write.c:470       one instruction, one source line\n"
+	"  uprobe:/bin/bash:readline                a function in a program\n"
 	"  syscall:mount                            a system call's function\n"
 	"  sched:sched_switch                       a tracepoint\n"
 	"  kprobe:F  kretprobe:F  fentry:F  fexit:F a mechanism of your choice\n"
@@ -28,16 +31,41 @@ static const char help[] =
 	"  branchsnoop trace -n 5 -j any_call,k --comm nginx tcp_close\n"
 	"  branchsnoop trace --json -d 10 'do_filp_open%return' | jq .retval";
 
+enum {
+	KEY_DISASM = FIRST_LONG_KEY,
+	KEY_SHOW_SOURCE,
+	KEY_SOURCE_DIR
+};
+
+static const struct argp_option options_table[] = {
+	{ NULL, 0, NULL, 0, "Between the branches:", 6 },
+	{ "disasm", KEY_DISASM, NULL, 0, "Show the instructions that ran", 0 },
+	{ "show-source", KEY_SHOW_SOURCE, NULL, 0, "Show the source lines that ran", 0 },
+	{ "source-dir", KEY_SOURCE_DIR, "DIR", 0, "The top of the source tree", 0 },
+	{ 0 },
+};
+
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
 	struct trace *trace = state->input;
 
-	(void)value;
-	if (key != ARGP_KEY_INIT)
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &trace->options;
+		state->child_inputs[1] = &trace->output_options;
+		return 0;
+	case KEY_DISASM:
+		trace->style.disassembles = true;
+		return 0;
+	case KEY_SHOW_SOURCE:
+		trace->style.shows_source = true;
+		return 0;
+	case KEY_SOURCE_DIR:
+		trace->style.source_tree = value;
+		return 0;
+	default:
 		return ARGP_ERR_UNKNOWN;
-	state->child_inputs[0] = &trace->options;
-	state->child_inputs[1] = &trace->output_options;
-	return 0;
+	}
 }
 
 static void show_sample(void *context, const struct sample *sample)
@@ -57,11 +85,11 @@ static bool between_batches(void *context)
 
 static int show_run(struct trace *trace, struct run *run, struct error *error)
 {
-	struct trace_style style = { .json = trace->output_options.json,
-				     .color = trace->output.color,
-				     .raw = trace->options.raw };
-
-	trace->view = trace_view_new(trace->output.writer, run_capture(run), style);
+	trace->style.json = trace->output_options.json;
+	trace->style.color = trace->output.color;
+	trace->style.raw = trace->options.raw;
+	trace->style.finds_shape = !trace->options.raw && !trace->options.no_fold;
+	trace->view = trace_view_new(trace->output.writer, run_capture(run), trace->style);
 
 	int result =
 		run_to_end(run, (struct consumer){ show_sample, between_batches, trace }, error);
@@ -80,7 +108,8 @@ int trace_main(int argc, char **argv, struct error *error)
 	static const struct argp_child children[] = { { &run_argp, 0, NULL, 0 },
 						      { &output_argp, 0, "Output:", 9 },
 						      { 0 } };
-	static const struct argp argp = { .parser = parse_option,
+	static const struct argp argp = { .options = options_table,
+					  .parser = parse_option,
 					  .args_doc = "TARGET... [-- COMMAND...]",
 					  .doc = help,
 					  .children = children };

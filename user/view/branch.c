@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "view/branch.h"
 
+#include <stdio.h>
+
 #include "view/location.h"
 
 enum {
-	WIDEST_COLUMN = 56 /* a longer name pushes only its own line out */
+	WIDEST_COLUMN = 56, /* a longer name pushes only its own line out */
+	DEEPEST_INDENT = 8,
 };
 
 struct columns {
-	size_t from, to, type, cycles;
+	size_t from, to, type, cycles, rounds;
 };
 
 /* Padding is written only once something follows it, so no line ends in blanks. */
@@ -17,11 +20,10 @@ struct row {
 	size_t padding;
 };
 
-static void json_branch(struct json *json, const struct branch *branch)
+static void json_branch_members(struct json *json, const struct branch *branch)
 {
 	unsigned int flags = branch->flags;
 
-	json_open_object(json, NULL);
 	json_location(json, "from", branch->edge->from, branch->from);
 	json_location(json, "to", branch->edge->to, branch->to);
 	json_string(json, "type", branch_type_name(branch->type));
@@ -36,15 +38,40 @@ static void json_branch(struct json *json, const struct branch *branch)
 	json_bool(json, "taken", !(flags & BRANCH_NOT_TAKEN));
 	json_bool(json, "unverified", flags & BRANCH_UNVERIFIED);
 	json_bool(json, "after_gap", flags & BRANCH_AFTER_GAP);
-	json_close_object(json);
 }
 
 void json_branches(struct json *json, const char *key, const struct branch *branches, size_t count)
 {
 	json_open_array(json, key);
-	for (size_t i = 0; i < count; i++)
-		json_branch(json, &branches[i]);
+	for (size_t i = 0; i < count; i++) {
+		json_open_object(json, NULL);
+		json_branch_members(json, &branches[i]);
+		json_close_object(json);
+	}
 	json_close_array(json);
+}
+
+void json_sample_branches(struct json *json, struct branch_style *style,
+			  const struct sample *sample)
+{
+	struct stretch stretch = { sample, NULL, NULL };
+
+	if (!style->annotator.instructions) {
+		json_branches(json, "branches", sample->branches, sample->count);
+		return;
+	}
+	json_open_array(json, "branches");
+	for (size_t i = 0; i < sample->count; i++) {
+		stretch.newer = &sample->branches[i];
+		json_open_object(json, NULL);
+		json_branch_members(json, stretch.newer);
+		json_annotation(json, "instructions", &style->annotator, stretch);
+		json_close_object(json);
+		stretch.older = stretch.newer;
+	}
+	json_close_array(json);
+	json_annotation(json, "last_instructions", &style->annotator,
+			(struct stretch){ sample, stretch.older, NULL });
 }
 
 static size_t digits_of(unsigned int value)
@@ -56,24 +83,32 @@ static size_t digits_of(unsigned int value)
 	return digits;
 }
 
-static size_t widened(size_t width, struct site *site, uint64_t addr)
+static size_t indent_of(const struct outline_step *step)
+{
+	return 2 * (size_t)MIN(step->depth, DEEPEST_INDENT);
+}
+
+static size_t widened(size_t width, size_t indent, struct site *site, uint64_t addr)
 {
 	struct location_text location;
 
 	location_format(&location, site, addr);
-	return location.width > WIDEST_COLUMN ? width : MAX(width, location.width);
+	return location.width > WIDEST_COLUMN ? width : MAX(width, indent + location.width);
 }
 
-static struct columns measure(const struct branch *branches, size_t count)
+static struct columns measure(const struct outline *outline)
 {
 	struct columns columns = { 0 };
 
-	for (size_t i = 0; i < count; i++) {
-		const struct branch *branch = &branches[i];
+	vec_for_each(step, outline) {
+		const struct branch *branch = &step->branch;
 		const char *type = branch_type_name(branch->type);
 
-		columns.from = widened(columns.from, branch->edge->from, branch->from);
-		columns.to = widened(columns.to, branch->edge->to, branch->to);
+		if (step->rounds > 1)
+			columns.rounds = MAX(columns.rounds, strlen("x") + digits_of(step->rounds));
+		columns.from =
+			widened(columns.from, indent_of(step), branch->edge->from, branch->from);
+		columns.to = widened(columns.to, 0, branch->edge->to, branch->to);
 		if (type)
 			columns.type = MAX(columns.type, strlen(type));
 		if (branch->flags & BRANCH_HAS_CYCLES)
@@ -147,16 +182,44 @@ static void write_marks(struct row *row, const struct branch *branch)
 	write_mark(row, flags & BRANCH_UNVERIFIED, COLOR_DOUBT, "unverified");
 }
 
-static void write_branch(struct pen pen, const struct branch *branch, const struct columns *columns)
+static void write_rounds(struct row *row, unsigned int rounds, size_t width)
 {
+	char text[16];
+	size_t length = rounds > 1 ? (size_t)snprintf(text, sizeof(text), "x%u", rounds) : 0;
+
+	write_mark(row, length, COLOR_TARGET, text);
+	row->padding += (length ? 0 : 2) + width - length;
+}
+
+/* "kernel/bpf/syscall.c:1203 (find_and_alloc_map)", with inlined functions innermost first. */
+static void write_source_place(struct row *row, const struct source_place *place)
+{
+	struct pen pen = row->pen;
+
+	row->padding += 2;
+	pad(row);
+	pen_write_untrusted(pen, COLOR_PLAIN, place->file);
+	write_format(pen.out, ":%u", place->line);
+	for (size_t i = 0; i < place->inlined_count; i++) {
+		const char *function = place->inlined[i].function;
+
+		pen_write(pen, COLOR_ASIDE, i ? " in " : " (");
+		pen_write_untrusted(pen, COLOR_ASIDE, function ? function : "?");
+	}
+	if (place->inlined_count)
+		pen_write(pen, COLOR_ASIDE, ")");
+}
+
+static void write_step(struct pen pen, const struct outline_step *step,
+		       const struct columns *columns)
+{
+	const struct branch *branch = &step->branch;
+	const struct source_place *place = site_source(branch->edge->from);
 	struct row row = { .pen = pen };
 
-	if (branch->flags & BRANCH_AFTER_GAP) {
-		pen_write(pen, COLOR_DOUBT, "  ... gap: branches are missing here");
-		write_char(pen.out, '\n');
-	}
-	write_text(pen.out, "  ");
-	write_end(&row, branch->edge->from, branch->from, columns->from);
+	write_spaces(pen.out, 2 + indent_of(step));
+	write_end(&row, branch->edge->from, branch->from,
+		  columns->from - MIN(columns->from, indent_of(step)));
 	pad(&row);
 	pen_write(pen, COLOR_ASIDE, " -> ");
 	write_end(&row, branch->edge->to, branch->to, columns->to);
@@ -164,14 +227,39 @@ static void write_branch(struct pen pen, const struct branch *branch, const stru
 		write_type(&row, branch, columns->type);
 	if (columns->cycles)
 		write_cycles(&row, branch, columns->cycles);
+	if (columns->rounds)
+		write_rounds(&row, step->rounds, columns->rounds);
+	if (place)
+		write_source_place(&row, place);
 	write_marks(&row, branch);
 	write_char(pen.out, '\n');
 }
 
-void write_branches(struct pen pen, const struct branch *branches, size_t count)
+void write_branches(struct pen pen, struct branch_style *style, const struct sample *sample)
 {
-	struct columns columns = measure(branches, count);
+	outline_make(&style->outline, sample->branches, sample->count, style->finds_shape);
 
-	for (size_t i = 0; i < count; i++)
-		write_branch(pen, &branches[i], &columns);
+	struct columns columns = measure(&style->outline);
+
+	vec_for_each(step, &style->outline) {
+		if (step->branch.flags & BRANCH_AFTER_GAP) {
+			pen_write(pen, COLOR_DOUBT, "  ... gap: branches are missing here");
+			write_char(pen.out, '\n');
+		}
+		write_annotation(pen, &style->annotator,
+				 (struct stretch){ sample, step->previous, &step->branch },
+				 4 + indent_of(step));
+		write_step(pen, step, &columns);
+	}
+	if (sample->count)
+		write_annotation(
+			pen, &style->annotator,
+			(struct stretch){ sample, &sample->branches[sample->count - 1], NULL },
+			4 + indent_of(&style->outline.at[style->outline.count - 1]));
+}
+
+void branch_style_free(struct branch_style *style)
+{
+	annotator_free(&style->annotator);
+	vec_free(&style->outline);
 }

@@ -3,13 +3,27 @@
 #ifndef BRANCHSNOOP_VIEW_BRANCH_H
 #define BRANCHSNOOP_VIEW_BRANCH_H
 
-#include "model/branch.h"
+#include "analysis/outline.h"
+#include "view/annotation.h"
 #include "view/color.h"
 #include "view/json.h"
 
 void json_branches(struct json *json, const char *key, const struct branch *branches, size_t count);
 
+/* How a sample's branches are shown. A zeroed one is plain, and ready. */
+struct branch_style {
+	bool finds_shape; /* loops become counts, and calls indent */
+	struct annotator annotator;
+	struct outline outline;
+};
+
+/* "branches", with the instructions before each if @style asks for them. */
+void json_sample_branches(struct json *json, struct branch_style *style,
+			  const struct sample *sample);
+
 /* One indented line for each, in columns. */
-void write_branches(struct pen pen, const struct branch *branches, size_t count);
+void write_branches(struct pen pen, struct branch_style *style, const struct sample *sample);
+
+void branch_style_free(struct branch_style *style);
 
 #endif

@@ -2,6 +2,7 @@
 #include "view/location.h"
 
 #include "base/text.h"
+#include "symbol/lines.h"
 
 enum {
 	SYMBOL_ROOM = 576,
@@ -58,10 +59,31 @@ void location_format(struct location_text *out, struct site *site, uint64_t addr
 	if (location.module && site->kind != CODE_KERNEL) {
 		append_char(out, ' ');
 		append_char(out, '[');
-		append_name(out, location.module, MODULE_ROOM);
+		append_name(out, basename(location.module), MODULE_ROOM);
 		append_char(out, ']');
 	}
 	out->text[out->length] = '\0';
+}
+
+static void json_file_and_line(struct json *json, const char *file, unsigned int line)
+{
+	json_string(json, "file", file);
+	json_unsigned_if(json, "line", line, line);
+}
+
+static void json_source(struct json *json, const struct source_place *source)
+{
+	json_file_and_line(json, source ? source->file : NULL, source ? source->line : 0);
+	if (!source || !source->inlined_count)
+		return;
+	json_open_array(json, "inlined");
+	for (size_t i = 0; i < source->inlined_count; i++) {
+		json_open_object(json, NULL);
+		json_string(json, "function", source->inlined[i].function);
+		json_file_and_line(json, source->inlined[i].file, source->inlined[i].line);
+		json_close_object(json);
+	}
+	json_close_array(json);
 }
 
 void json_location(struct json *json, const char *key, struct site *site, uint64_t addr)
@@ -73,7 +95,6 @@ void json_location(struct json *json, const char *key, struct site *site, uint64
 	json_string(json, "symbol", location.symbol);
 	json_unsigned_if(json, "offset", location.symbol, location.offset);
 	json_string(json, "module", location.module);
-	json_string(json, "file", location.file);
-	json_unsigned_if(json, "line", location.line, location.line);
+	json_source(json, site_source(site));
 	json_close_object(json);
 }

@@ -8,10 +8,10 @@
 #include "view/trace_text.h"
 
 struct trace_view {
-	const struct capture *capture;
 	struct trace_style style;
 	struct json json;
 	struct pen pen;
+	struct branch_style branches;
 	bool wrote_hit;
 };
 
@@ -21,9 +21,12 @@ struct trace_view *trace_view_new(struct writer *out, const struct capture *capt
 	struct trace_view *view = xcalloc(1, sizeof(*view));
 
 	*view = (struct trace_view){
-		.capture = capture,
+
 		.style = style,
 		.json = { .out = out },
+		.branches = { style.finds_shape,
+			      { style.disassembles, style.shows_source,
+				.files.tree = style.source_tree } },
 		.pen = { .out = out, .color = style.color },
 	};
 	if (style.json)
@@ -34,13 +37,13 @@ struct trace_view *trace_view_new(struct writer *out, const struct capture *capt
 void trace_view_sample(struct trace_view *view, const struct sample *sample)
 {
 	if (view->style.json) {
-		trace_json_hit(&view->json, view->capture, sample, view->style.raw);
+		trace_json_hit(&view->json, &view->branches, sample, view->style.raw);
 		return;
 	}
 	if (view->wrote_hit)
 		write_char(view->pen.out, '\n');
 	view->wrote_hit = true;
-	trace_text_hit(view->pen, view->capture, sample);
+	trace_text_hit(view->pen, &view->branches, sample);
 }
 
 void trace_view_end(struct trace_view *view, const struct totals *totals)
@@ -51,5 +54,7 @@ void trace_view_end(struct trace_view *view, const struct totals *totals)
 
 void trace_view_free(struct trace_view *view)
 {
+	if (view)
+		branch_style_free(&view->branches);
 	free(view);
 }

@@ -10,6 +10,9 @@ struct trace_style {
 	bool json;
 	bool color;
 	bool raw; /* nothing was removed, so the number of the tracer's entries is not known */
+	bool finds_shape; /* in text, loops become counts and calls indent */
+	bool disassembles, shows_source;
+	const char *source_tree; /* or NULL */
 };
 
 struct trace_view;

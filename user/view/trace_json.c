@@ -3,6 +3,7 @@
 
 #include "view/branch.h"
 #include "view/location.h"
+#include "view/value.h"
 
 enum {
 	SCHEMA = 1
@@ -68,9 +69,10 @@ static void add_stack(struct json *json, const struct sample *sample)
 	json_close_array(json);
 }
 
-void trace_json_hit(struct json *json, const struct capture *capture, const struct sample *sample,
+void trace_json_hit(struct json *json, struct branch_style *style, const struct sample *sample,
 		    bool raw)
 {
+	const struct capture *capture = sample->capture;
 	bool from_hardware = capture->origin != ORIGIN_CALLCHAIN;
 
 	json_open_object(json, NULL);
@@ -78,11 +80,13 @@ void trace_json_hit(struct json *json, const struct capture *capture, const stru
 	add_context(json, sample);
 	json_string(json, "source", origin_name(capture->origin));
 	add_retval(json, sample);
+	if (sample->arguments)
+		json_arguments(json, "args", sample->arguments, sample->argument_count);
 	json_unsigned_if(json, "tracer_entries", from_hardware && !raw,
 			 sample->removed[REMOVED_TRACER]);
 	json_unsigned_if(json, "delivered", from_hardware, sample->delivered);
 	add_removed(json, sample);
-	json_branches(json, "branches", sample->branches, sample->count);
+	json_sample_branches(json, style, sample);
 	add_stack(json, sample);
 	json_close_object(json);
 	json_end_line(json);

@@ -41,6 +41,8 @@ static void write_task(struct pen pen, const struct sample *sample)
 static void write_target(struct pen pen, const struct sample *sample)
 {
 	pen_write_untrusted(pen, COLOR_TARGET, sample->target->name);
+	if (sample->arguments)
+		write_arguments(pen, sample->arguments, sample->argument_count);
 	if (sample->flags & SAMPLE_HAS_RETVAL) {
 		write_text(pen.out, " = ");
 		write_value(pen, sample->target->result, sample->retval);
@@ -146,11 +148,12 @@ static void write_stack(struct pen pen, const struct sample *sample)
 	}
 }
 
-void trace_text_hit(struct pen pen, const struct capture *capture, const struct sample *sample)
+void trace_text_hit(struct pen pen, struct branch_style *style, const struct sample *sample)
 {
+	const struct capture *capture = sample->capture;
 	write_heading(pen, capture, sample);
 	if (sample->count)
-		write_branches(pen, sample->branches, sample->count);
+		write_branches(pen, style, sample);
 	else
 		write_why_empty(pen, capture, sample);
 	if (sample->flags & SAMPLE_HAS_STACK && capture->origin != ORIGIN_CALLCHAIN)

@@ -4,8 +4,9 @@
 #define BRANCHSNOOP_VIEW_TRACE_TEXT_H
 
 #include "model/sample.h"
+#include "view/branch.h"
 #include "view/color.h"
 
-void trace_text_hit(struct pen pen, const struct capture *capture, const struct sample *sample);
+void trace_text_hit(struct pen pen, struct branch_style *style, const struct sample *sample);
 
 #endif

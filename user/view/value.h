@@ -3,14 +3,16 @@
 #ifndef BRANCHSNOOP_VIEW_VALUE_H
 #define BRANCHSNOOP_VIEW_VALUE_H
 
-#include "model/target.h"
+#include "model/sample.h"
 #include "view/color.h"
-
-/* "EINVAL" for -22. NULL unless @value is a negated error code, the kernel's internal ones
- * included. */
-const char *error_code_name(int64_t value);
+#include "view/json.h"
 
 /* "-22 EINVAL", "4096", "true", "NULL" or "0xffff888004a1c000". */
 void write_value(struct pen pen, struct value_type type, int64_t value);
+
+/* `(fd=3, name="/etc/passwd", type=PIDTYPE_PID)` */
+void write_arguments(struct pen pen, const struct argument *arguments, size_t count);
+void json_arguments(struct json *json, const char *key, const struct argument *arguments,
+		    size_t count);
 
 #endif

@@ -154,6 +154,16 @@ static bool has_same_type(const struct table *table, const struct subject *row,
 	return row->target == parent->target && row->type == parent->type;
 }
 
+static bool leaves_same_line(const struct table *table, const struct subject *row,
+			     const struct subject *parent)
+{
+	struct row_key key =
+		row->from.site ? line_key(row->target, row->from.site) : (struct row_key){ 0 };
+
+	(void)table;
+	return row_key_equal(&key, &parent->key);
+}
+
 static void list_cycles(struct listing *listing, const struct histogram *cycles)
 {
 	uint64_t timed = histogram_count(cycles);
@@ -209,6 +219,8 @@ static void list_inside(struct listing *listing, const struct tally *tally, enum
 		list_table(listing, tally, TABLE_BRANCH, joins_same_functions);
 	else if (by == TABLE_TYPE)
 		list_table(listing, tally, TABLE_BRANCH, has_same_type);
+	else if (by == TABLE_LINE)
+		list_table(listing, tally, TABLE_BRANCH, leaves_same_line);
 	else if (by == TABLE_PATH)
 		list_steps(listing, parent);
 	else

@@ -28,7 +28,7 @@ struct table_ops {
 };
 
 extern const struct table_ops branch_table, caller_table, function_table, path_table,
-	indirect_table, cond_table, type_table;
+	indirect_table, cond_table, type_table, line_table;
 
 struct table {
 	const struct table_ops *ops; /* NULL unless the table is kept */
@@ -62,6 +62,9 @@ static inline void row_key_mix(struct row_key *key, uint64_t word)
 	key->words[1] = hash_pair(key->words[1] + 1, word);
 	key->words[2] = hash_pair(word, key->words[2] + key->words[1]);
 }
+
+/* The key of the row of the line table that branches from @from count in. */
+struct row_key line_key(const struct target *target, struct site *from);
 
 struct counter *table_find(const struct table *table, const struct row_key *key); /* or NULL */
 
@@ -126,7 +129,7 @@ struct tally {
 
 static inline bool is_function_target(const struct target *target)
 {
-	return target && target->kind != TARGET_TRACEPOINT;
+	return target && target->kind != TARGET_TRACEPOINT && target->kind != TARGET_USER_ENTRY;
 }
 
 #endif

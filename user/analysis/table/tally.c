@@ -7,14 +7,14 @@
 const char *const table_names[TABLE_KIND_COUNT + 1] = {
 	[TABLE_BRANCH] = "branch", [TABLE_CALLER] = "caller",	  [TABLE_FUNCTION] = "function",
 	[TABLE_PATH] = "path",	   [TABLE_INDIRECT] = "indirect", [TABLE_COND] = "cond",
-	[TABLE_TYPE] = "type",
+	[TABLE_TYPE] = "type",	   [TABLE_LINE] = "line",
 };
 
 static const struct table_ops *const table_ops[TABLE_KIND_COUNT] = {
 	[TABLE_BRANCH] = &branch_table,	    [TABLE_CALLER] = &caller_table,
 	[TABLE_FUNCTION] = &function_table, [TABLE_PATH] = &path_table,
 	[TABLE_INDIRECT] = &indirect_table, [TABLE_COND] = &cond_table,
-	[TABLE_TYPE] = &type_table,
+	[TABLE_TYPE] = &type_table,	    [TABLE_LINE] = &line_table,
 };
 
 struct tally *tally_new(struct tally_options options)

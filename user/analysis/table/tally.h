@@ -17,6 +17,7 @@ enum table_kind {
 	TABLE_INDIRECT,
 	TABLE_COND,
 	TABLE_TYPE,
+	TABLE_LINE,
 	TABLE_KIND_COUNT
 };
 

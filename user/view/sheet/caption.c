@@ -33,6 +33,8 @@ static void title_inside(struct sheet *sheet)
 		snprintf(title, size, "calls from %s to %s", from, to);
 	else if (sheet->by == TABLE_TYPE)
 		snprintf(title, size, "branches of type %s", type ? type : "unknown");
+	else if (sheet->by == TABLE_LINE)
+		snprintf(title, size, "branches on the line of %s", from);
 	else if (sheet->by == TABLE_PATH)
 		snprintf(title, size, "one path through %s, oldest first", from);
 	else
@@ -68,6 +70,7 @@ void sheet_write_captions(struct sheet *sheet)
 		[TABLE_INDIRECT] = "indirect branches",
 		[TABLE_COND] = "conditionals",
 		[TABLE_TYPE] = "branch types",
+		[TABLE_LINE] = "source lines",
 	};
 
 	if (sheet->is_inside) {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "symbol/lines.h"
 #include "view/location.h"
 
 /* Those without a name come last. */
@@ -27,6 +28,27 @@ static int compare_stacks(const struct cell *a, const struct cell *b)
 	return COMPARE(a->count, b->count);
 }
 
+static int compare_lines(const struct cell *a, const struct cell *b)
+{
+	const struct source_place *left = site_source(a->frames->site),
+				  *right = site_source(b->frames->site);
+
+	if (!left || !right)
+		return left || right ? COMPARE(!left, !right) : compare_stacks(a, b);
+	return left->file_hash == right->file_hash ? COMPARE(left->line, right->line)
+						   : strcmp(left->file, right->file);
+}
+
+static void format_line(const struct cell *cell, char text[CELL_SIZE])
+{
+	const struct source_place *source = site_source(cell->frames->site);
+	size_t length = text_escape(text, CELL_SIZE - sizeof(":4294967295"),
+				    source ? source->file : "(no line)");
+
+	if (source)
+		snprintf(text + length, CELL_SIZE - length, ":%u", source->line);
+}
+
 int cell_compare(const struct cell *a, const struct cell *b)
 {
 	switch (a->kind) {
@@ -34,6 +56,8 @@ int cell_compare(const struct cell *a, const struct cell *b)
 		return COMPARE(b->count, a->count);
 	case CELL_NAME:
 		return strcmp(a->name, b->name);
+	case CELL_LINE:
+		return compare_lines(a, b);
 	case CELL_PLACE:
 	case CELL_STACK:
 		return compare_stacks(a, b);
@@ -79,6 +103,9 @@ void cell_format(const struct cell *cell, char text[CELL_SIZE])
 	case CELL_LABEL:
 		text_escape(text, CELL_SIZE, cell->name);
 		break;
+	case CELL_LINE:
+		format_line(cell, text);
+		break;
 	case CELL_PLACE:
 	case CELL_STACK:
 		format_frames(cell, text);
@@ -104,6 +131,7 @@ void cell_write_json(struct json *json, const char *key, const struct cell *cell
 	case CELL_NAME:
 		json_string(json, key, cell->name);
 		break;
+	case CELL_LINE:
 	case CELL_PLACE:
 		json_location(json, key, cell->frames->site, cell->frames->addr);
 		break;

@@ -15,6 +15,7 @@ enum cell_kind {
 	CELL_NAME,
 	CELL_LABEL, /* words in place of a value that is absent */
 	CELL_PLACE,
+	CELL_LINE, /* a place, shown as its source line */
 	CELL_STACK,
 };
 

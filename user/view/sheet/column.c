@@ -7,6 +7,8 @@
 
 #define REST_LABEL "(rare rows, merged)"
 
+#include "symbol/lines.h"
+
 static struct cell count_if(bool known, uint64_t count)
 {
 	return (struct cell){ .kind = known ? CELL_COUNT : CELL_ABSENT, .count = count };
@@ -124,6 +126,25 @@ static struct cell read_from(const struct table_row *row)
 	return label_cell(row->subject.is_rest ? REST_LABEL : "(unknown)");
 }
 
+static struct cell read_line(const struct table_row *row)
+{
+	struct cell cell = read_from(row);
+
+	if (cell.kind == CELL_PLACE)
+		cell.kind = CELL_LINE;
+	return cell;
+}
+
+static struct cell read_function(const struct table_row *row)
+{
+	struct site *site = row->subject.from.site;
+	const struct source_place *source = site ? site_source(site) : NULL;
+
+	if (source && source->inlined_count)
+		return name_cell(source->inlined[0].function);
+	return name_cell(site && site->symbol ? site->symbol->name : NULL);
+}
+
 static struct cell read_to(const struct table_row *row)
 {
 	return place_cell(&row->subject.to);
@@ -144,10 +165,11 @@ enum {
 	INDIRECT = BIT(TABLE_INDIRECT),
 	COND = BIT(TABLE_COND),
 	TYPE = BIT(TABLE_TYPE),
+	LINE = BIT(TABLE_LINE),
 	CYCLES = BIT(ROWS_OF_CYCLES),
 	STEPS = BIT(ROWS_OF_STEPS),
 	TABLES = BIT(TABLE_KIND_COUNT) - 1,
-	PREDICTED = BRANCH | FUNCTION | INDIRECT | TYPE,
+	PREDICTED = BRANCH | FUNCTION | INDIRECT | TYPE | LINE,
 	NUMBER = COLUMN_IS_NUMBER,
 };
 
@@ -161,7 +183,7 @@ static const struct column columns[] = {
 	{ "mispredicted", "MISSES", PREDICTED | COND, NUMBER | COLUMN_JSON_ONLY,
 	  read_mispredicted },
 	{ "mispredict_rate", "MISS%", PREDICTED | COND, NUMBER, read_mispredict_rate },
-	{ "cycles_mean", "CYCLES", BRANCH | TYPE, NUMBER, read_cycles_mean },
+	{ "cycles_mean", "CYCLES", BRANCH | TYPE | LINE, NUMBER, read_cycles_mean },
 	{ "cycles_p50", "P50", BRANCH | TYPE, NUMBER, read_cycles_p50 },
 	{ "cycles_p99", "P99", BRANCH | TYPE, NUMBER, read_cycles_p99 },
 	{ "cycles_least", "CYCLES", CYCLES, NUMBER, read_cycles_least },
@@ -172,6 +194,8 @@ static const struct column columns[] = {
 	{ "from", "FROM", BRANCH | INDIRECT | COND | STEPS, 0, read_from },
 	{ "from", "CALLER", CALLER | FUNCTION, 0, read_from },
 	{ "from", "PATH", PATH, COLUMN_IS_TREE, read_from },
+	{ "from", "LINE", LINE, 0, read_line },
+	{ "function", "FUNCTION", LINE, 0, read_function },
 	{ "to", "TO", BRANCH | INDIRECT | COND | STEPS, 0, read_to },
 	{ "to", "CALLEE", FUNCTION, 0, read_to },
 	{ "stack", "STACK", CALLER, COLUMN_IS_STACK, read_stack },
