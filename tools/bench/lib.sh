@@ -79,3 +79,25 @@ target() {
 	awk "BEGIN { exit !($2 $3 $4) }" || verdict=MISSED missed=1
 	printf '  %-36s %8s     target %s %s: %s\n' "$1" "$2" "$3" "$4" "$verdict"
 }
+
+# race PEER 'PEER'S COMMAND' 'OUR COMMAND': runs them in turn, prints time and peak memory, and sets
+# $speed_ratio (how many times as fast we are) and $memory_ratio (our share of the peer's).
+race() {
+	local i side seconds kilobytes commands=("$2" "$3") times=('' '') sizes=('' '') labels=("$1" branchsnoop)
+	for ((i = 0; i < REPEATS; i++)); do
+		for side in 0 1; do
+			/usr/bin/time -o usage -f '%e %M' bash -c "${commands[side]}" 2>tracer.err ||
+				die "'${commands[side]}' failed"
+			read -r seconds kilobytes <usage
+			times[side]+=" $seconds" sizes[side]+=" $((kilobytes / 1024))"
+		done
+	done
+	# shellcheck disable=SC2086 # lists of numbers
+	for side in 0 1; do
+		figure "${labels[side]}" s ${times[side]}
+		figure "" MB "$(median ${sizes[side]})"
+		times[side]=$(median ${times[side]}) sizes[side]=$(median ${sizes[side]})
+	done
+	speed_ratio=$(quotient "${times[0]}" "${times[1]}")
+	memory_ratio=$(quotient "${sizes[1]}" "${sizes[0]}")
+}

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "view/value.h"
 
+#include "model/error_code.h"
+
 #include "base/support.h"
 
 Test(value, reads_as_its_type_suggests)

@@ -68,9 +68,12 @@ Test(spelling, bad_ones_say_why)
 		{ "kprobe:f%return", "asks for the exit" },
 		{ "breakpoint:f", "not supported" },
 		{ "watch:jiffies", "not supported" },
-		{ "uprobe:/bin/sh:main", "not supported" },
-		{ "f+0x2b", "not supported" },
-		{ "fs/read_write.c:470", "not supported" },
+		{ "uprobe:/bin/sh", "a program and a function" },
+		{ "uprobe:/bin/sh:main%return", "not supported" },
+		{ "fentry:f+0x2b", "only a kprobe" },
+		{ "f*+4", "exact name" },
+		{ "f+zz", "character" },
+		{ "fs/read_write.c:470%return", "only a kprobe" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
