@@ -6,9 +6,19 @@
 
 #include "base/error.h"
 
+struct command {
+	const char *name;
+	int (*main)(int argc, char **argv, struct error *error);
+	const char *summary;
+};
+
 int trace_main(int argc, char **argv, struct error *error);
 int top_main(int argc, char **argv, struct error *error);
 int report_main(int argc, char **argv, struct error *error);
+int decode_main(int argc, char **argv, struct error *error);
+int decode_lbr_main(int argc, char **argv, struct error *error);
+int decode_pt_main(int argc, char **argv, struct error *error);
+int decode_spe_main(int argc, char **argv, struct error *error);
 int list_main(int argc, char **argv, struct error *error);
 int doctor_main(int argc, char **argv, struct error *error);
 

@@ -9,14 +9,11 @@
 #include "cmd/commands.h"
 #include "source/live/inspect.h"
 
-static const struct command {
-	const char *name;
-	int (*main)(int argc, char **argv, struct error *error);
-	const char *summary;
-} commands[] = {
+static const struct command commands[] = {
 	{ "trace", trace_main, "Print each hit with the branches that led to it" },
 	{ "top", top_main, "Show live tables of branches, for targets or the whole machine" },
 	{ "report", report_main, "Print the same tables once" },
+	{ "decode", decode_main, "Explain raw LBR registers, Intel PT or Arm SPE" },
 	{ "list", list_main, "Show what can be traced here" },
 	{ "doctor", doctor_main, "Say what this machine can do, and how to fix what it cannot" },
 };

@@ -60,12 +60,16 @@ enum branch_flag {
 	BRANCH_UNVERIFIED = 1 << 7, /* may be left over from an earlier read of the hardware */
 	BRANCH_AFTER_GAP =
 		1 << 8, /* entries between the previous branch and this one are missing */
+	BRANCH_HAS_LATENCY = 1 << 9, /* never together with BRANCH_HAS_CYCLES */
 };
 
 struct branch {
 	uint64_t from, to;
 	struct edge *edge; /* both ends as places in binaries; set by machine_locate() */
-	uint16_t cycles; /* since the previous entry; saturates */
+	union { /* both saturate */
+		uint16_t cycles; /* since the previous entry */
+		uint16_t latency; /* the cycles that this one instruction took */
+	};
 	uint16_t flags; /* enum branch_flag */
 	uint8_t entries; /* how many hardware entries this stands for */
 	uint8_t type; /* enum branch_type */

@@ -8,7 +8,9 @@
 
 enum origin {
 	ORIGIN_LBR,
-	ORIGIN_CALLCHAIN
+	ORIGIN_CALLCHAIN,
+	ORIGIN_PT,
+	ORIGIN_SPE
 };
 
 struct capabilities {
@@ -31,15 +33,17 @@ struct totals {
 	uint64_t lost; /* hits that passed the filters but found no room */
 	uint64_t missed; /* times the kernel skipped a probe, before any filter could run */
 	uint64_t thinned; /* hits left out on purpose, by --every or --max-rate */
+	uint64_t skipped; /* records, lines or packets of a file that could not be read */
 	uint64_t untrusted; /* hits shown without branches, since their CPU was not recording */
 	uint64_t unresolved; /* distinct addresses that have no name */
 };
 
 static inline const char *origin_name(enum origin origin)
 {
-	static const char *const names[] = {
-		[ORIGIN_LBR] = "lbr", [ORIGIN_CALLCHAIN] = "callchain"
-	};
+	static const char *const names[] = { [ORIGIN_LBR] = "lbr",
+					     [ORIGIN_CALLCHAIN] = "callchain",
+					     [ORIGIN_PT] = "pt",
+					     [ORIGIN_SPE] = "spe" };
 
 	return names[origin];
 }

@@ -30,6 +30,8 @@ static void json_branch_members(struct json *json, const struct branch *branch)
 	json_bool_if(json, "mispredicted", flags & BRANCH_HAS_PREDICTION,
 		     flags & BRANCH_MISPREDICTED);
 	json_unsigned_if(json, "cycles", flags & BRANCH_HAS_CYCLES, branch->cycles);
+	if (flags & BRANCH_HAS_LATENCY)
+		json_unsigned(json, "latency", branch->latency);
 	json_unsigned(json, "entries", branch->entries);
 	json_bool_if(json, "in_tx", flags & BRANCH_HAS_TSX, flags & BRANCH_IN_TX);
 	json_bool_if(json, "abort", flags & BRANCH_HAS_TSX, flags & BRANCH_TX_ABORT);
@@ -174,6 +176,11 @@ static void write_marks(struct row *row, const struct branch *branch)
 {
 	unsigned int flags = branch->flags;
 
+	char latency[32] = "";
+
+	if (flags & BRANCH_HAS_LATENCY)
+		snprintf(latency, sizeof(latency), "latency %u", branch->latency);
+	write_mark(row, latency[0], COLOR_PLAIN, latency);
 	write_mark(row, flags & BRANCH_NOT_TAKEN, COLOR_ASIDE, "not taken");
 	write_mark(row, flags & BRANCH_MISPREDICTED, COLOR_TROUBLE, "mispredicted");
 	write_mark(row, flags & BRANCH_IN_TX, COLOR_PLAIN, "in transaction");

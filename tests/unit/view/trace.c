@@ -68,7 +68,7 @@ static struct writer *shown(struct trace_style style)
 
 	machine_locate(&sample);
 	trace_view_sample(view, &sample);
-	trace_view_end(view, &(struct totals){ 1, 2, 3, 0, 4, 5 });
+	trace_view_end(view, &(struct totals){ 1, 2, 3, .untrusted = 4, .unresolved = 5 });
 	trace_view_free(view);
 	return out;
 }

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What to read from files. */
+#ifndef BRANCHSNOOP_SOURCE_FILE_REQUEST_H
+#define BRANCHSNOOP_SOURCE_FILE_REQUEST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/vec.h"
+#include "model/task_filter.h"
+
+struct file_request {
+	VEC(const char *) paths; /* files or folders; "-" is standard input */
+	const char *format; /* a name from --input-format, or NULL to go by the content */
+	const char *const *functions; /* patterns: only samples taken in these, or hits on them */
+	size_t function_count;
+	const struct task_filter *tasks;
+	uint64_t from_ns, until_ns; /* 0: no limit */
+
+	size_t depth; /* how many branches a sample made from a trace holds; 0 for the default */
+	VEC(const char *) binaries; /* "FILE" or "FILE@ADDRESS": the code that a raw trace ran */
+	const char *cpuid, *lbr_format; /* for a register dump that does not say; or NULL */
+};
+
+/* True if no functions are named, or one of the patterns matches @name, which may be NULL. */
+bool file_request_wants_function(const struct file_request *request, const char *name);
+
+#endif
