@@ -168,6 +168,7 @@ int report_main(int argc, char **argv, struct error *error)
 	    output_open(&report.output, &report.output_options, error))
 		return -1;
 	settle_query(&report);
+	report.options.files.shows_progress = true;
 	settle_request(&report.options.live, report.table.query.by);
 	report.options.live.output_fd = report.output.writer->fd;
 	return output_close(&report.output, open_and_count(&report, error), error);

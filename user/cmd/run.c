@@ -14,6 +14,7 @@
 #include "cmd/signals.h"
 #include "cmd/trial.h"
 #include "model/branch_filter.h"
+#include "source/file/files.h"
 #include "source/live/diagnose.h"
 #include "source/live/inspect.h"
 #include "source/live/live.h"
@@ -80,6 +81,19 @@ static int open_live(struct run *run, struct error *error)
 	return 0;
 }
 
+static bool is_live(const struct run *run)
+{
+	return !run->options->files.paths.count;
+}
+
+static int open_files(struct run *run, struct error *error)
+{
+	if (!run->options->live.command)
+		return files_open(&run->source, &run->options->files, run->catalog, error);
+	fail_usage(error, "-i reads a file, so there is no command to run");
+	return error_fix(error, "leave out one or the other");
+}
+
 int run_open(struct run **out, const struct run_options *options, struct catalog *catalog,
 	     struct error *error)
 {
@@ -88,7 +102,7 @@ int run_open(struct run **out, const struct run_options *options, struct catalog
 	run->options = options;
 	run->catalog = catalog;
 	catalog_set_search(catalog, options->search);
-	if (open_live(run, error)) {
+	if (is_live(run) ? open_live(run, error) : open_files(run, error)) {
 		run_close(run);
 		return -1;
 	}
@@ -105,6 +119,12 @@ static bool take_sample(void *context, struct sample *sample)
 {
 	struct run *run = context;
 
+	if (!run->options->live.want_stack && !sample->target &&
+	    sample->capture->origin != ORIGIN_CALLCHAIN) {
+		/* A file's call stacks are many addresses to name, so they too wait for -g. */
+		sample->flags &= ~(unsigned int)SAMPLE_HAS_STACK;
+		sample->stack_depth = 0;
+	}
 	if (run->options->raw)
 		locate_sample(&run->cleaner, sample);
 	else
@@ -147,9 +167,10 @@ int run_to_end(struct run *run, struct consumer consumer, struct error *error)
 	enum pump_result result = PUMP_MORE;
 
 	run->consumer = consumer;
-	warn_of_hidden_indirect_branches(run);
 	catch_stop_signals();
-	if (live_start(source, error))
+	if (is_live(run))
+		warn_of_hidden_indirect_branches(run);
+	if (is_live(run) && live_start(source, error))
 		return -1;
 	for (uint64_t start = now_ns(); result == PUMP_MORE && should_go_on(run, start);)
 		result = source->ops->pump(source, sink, error);
@@ -160,12 +181,12 @@ int run_to_end(struct run *run, struct consumer consumer, struct error *error)
 
 int run_probe_indirect_sites(struct run *run, struct error *error)
 {
-	return live_probe_indirect_sites(run->source, error);
+	return is_live(run) ? live_probe_indirect_sites(run->source, error) : 0;
 }
 
 const char *run_subject(const struct run *run)
 {
-	return live_subject(run->source);
+	return run->source->subject;
 }
 
 struct totals run_totals(const struct run *run)
@@ -181,13 +202,18 @@ void run_summarise(const struct run *run)
 {
 	struct totals totals = run_totals(run);
 
-	const char *unit = run_capture(run)->event ? "sample" : "hit";
+	const char *unit = run_capture(run)->event || !is_live(run) ? "sample" : "hit";
 
 	log_status("%" PRIu64 " %s%s, %" PRIu64 " lost", totals.hits, unit, plural(totals.hits),
 		   totals.lost);
 	if (totals.thinned)
 		log_note("%" PRIu64 " more were left out by --every or --max-rate", totals.thinned);
-	if (totals.lost)
+	if (totals.skipped)
+		log_warning("%" PRIu64
+			    " part%s of the input could not be read, or %s of an unknown kind",
+			    totals.skipped, plural(totals.skipped),
+			    totals.skipped == 1 ? "was" : "were");
+	if (totals.lost && is_live(run))
 		log_warning(
 			"hits came faster than they were read; narrow the run, or raise --buffer");
 	if (totals.missed)
@@ -200,7 +226,9 @@ void run_summarise(const struct run *run)
 	if (totals.unresolved)
 		log_note("no name was found for %" PRIu64 " address%s", totals.unresolved,
 			 totals.unresolved == 1 ? "" : "es");
-	if (!totals.hits && !totals.lost)
+	if (!totals.hits && !is_live(run))
+		log_note("the input has no samples, or none that the filters let through");
+	else if (!totals.hits && !totals.lost)
 		log_note(
 			"%s",
 			run_capture(run)->event

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "cmd/arguments.h"
+#include "cmd/file_options.h"
 #include "cmd/symbol_options.h"
 #include "model/branch_filter.h"
 #include "source/live/event_name.h"
@@ -185,13 +186,49 @@ static uint32_t ring_size(const char *value)
 
 static void take_targets(struct live_request *live, struct argp_state *state)
 {
-	struct error error;
-
 	live->targets = (const char *const *)state->argv + state->next;
 	live->target_count = (size_t)(state->argc - state->next);
+}
+
+static void settle_live(const struct run_options *options)
+{
+	const struct live_request *live = &options->live;
+	const struct file_request *files = &options->files;
+	struct error error;
+
+	if (files->format || files->from_ns || files->until_ns || files->depth ||
+	    files->binaries.count) {
+		fail_usage(&error, "--input-format, --time, --depth and --binary apply to files");
+		error_fix(&error, "give -i FILE; -d limits the time of a live run");
+		exit_with_usage_error(&error);
+	}
 	for (size_t i = 0; i < live->target_count; i++)
 		if (target_check_spelling(live->targets[i], &error))
 			exit_with_usage_error(&error);
+	check_sampling(live);
+}
+
+static void settle_files(struct run_options *options)
+{
+	const struct live_request *live = &options->live;
+	struct file_request *files = &options->files;
+	struct error error;
+
+	if (live->branch_filter || live->source || sampling_is_chosen(live->sampling) ||
+	    live->every || live->max_rate || live->tasks.cgroup ||
+	    live->condition.expression.root) {
+		fail_usage(
+			&error,
+			"-j, -e, -F, -c, -G, --source, --every, --max-rate and --if apply to a live run");
+		error_fix(
+			&error,
+			"a file is filtered with -p, -t, -C, --comm, --time, -x and function names");
+		exit_with_usage_error(&error);
+	}
+	files->functions = live->targets;
+	files->function_count = live->target_count;
+	files->tasks = &live->tasks;
+	files->errors = &live->condition;
 }
 
 static error_t parse_live_option(struct live_request *live, int key, char *value,
@@ -202,9 +239,6 @@ static error_t parse_live_option(struct live_request *live, int key, char *value
 
 	switch (key) {
 
-	case ARGP_KEY_END:
-		check_sampling(live);
-		return 0;
 	case ARGP_KEY_ARGS:
 		take_targets(live, state);
 		return 0;
@@ -234,6 +268,13 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		options->live.ring_bytes = DEFAULT_RING_BYTES;
 		state->child_inputs[0] = &options->search;
+		state->child_inputs[1] = &options->files;
+		return 0;
+	case ARGP_KEY_END:
+		if (options->files.paths.count)
+			settle_files(options);
+		else
+			settle_live(options);
 		return 0;
 	case 'n':
 		options->max_hits = argument_number("-n", value, 1, UINT64_MAX);
@@ -255,7 +296,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	}
 }
 
-static const struct argp_child children[] = { { &symbol_argp, 0, "Symbols:", 5 }, { 0 } };
+static const struct argp_child children[] = { { &symbol_argp, 0, "Symbols:", 5 },
+					      { &file_argp, 0, "From files:", 5 },
+					      { 0 } };
 
 const struct argp run_argp = { .options = options_table,
 			       .parser = parse_option,

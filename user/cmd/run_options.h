@@ -7,11 +7,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "source/file/request.h"
 #include "source/live/request.h"
 #include "symbol/search.h"
 
 struct run_options {
 	struct live_request live;
+	struct file_request files; /* if it has paths, the run is not live */
 	struct symbol_search search;
 	uint64_t max_hits, duration_ns; /* 0: no limit */
 	bool raw, no_fold;

@@ -117,11 +117,12 @@ int trace_main(int argc, char **argv, struct error *error)
 	struct run *run = NULL;
 
 	trace.options.live.command = parse_arguments(&argp, argc, argv, &trace);
-	if (!trace.options.live.target_count && !sampling_is_chosen(trace.options.live.sampling)) {
+	if (!trace.options.files.paths.count && !trace.options.live.target_count &&
+	    !sampling_is_chosen(trace.options.live.sampling)) {
 		fail_usage(error, "trace needs a target");
 		return error_fix(
 			error,
-			"name a function or tracepoint; `branchsnoop list` shows them. With -F it prints samples instead");
+			"name a function or tracepoint; `branchsnoop list` shows them. With -F or -i it prints samples instead");
 	}
 	if (output_open(&trace.output, &trace.output_options, error))
 		return -1;

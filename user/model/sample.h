@@ -27,6 +27,7 @@ enum sample_flag {
 	/* Not a hit, but one of the target's own indirect branches, read exactly by a probe on it.
 	 */
 	SAMPLE_IS_INDIRECT_SITE = 1 << 8,
+	SAMPLE_IS_LOCATED = 1 << 9, /* the source has set the edges and the frames' sites */
 };
 
 /* Why entries that the hardware delivered are not among a sample's branches. */

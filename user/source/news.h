@@ -3,7 +3,7 @@
 #ifndef BRANCHSNOOP_SOURCE_NEWS_H
 #define BRANCHSNOOP_SOURCE_NEWS_H
 
-#include "decode/perf_news.h"
+#include "decode/perf/news.h"
 #include "symbol/machine.h"
 
 void news_apply(struct machine *machine, const struct news *news);

@@ -23,6 +23,7 @@ enum pump_result {
 struct source {
 	const struct source_ops *ops;
 	struct capture capture;
+	const char *subject; /* "vfs_read via fentry", "cycles at 997 Hz", "perf.data" */
 };
 
 struct source_ops {

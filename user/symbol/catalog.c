@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "symbol/catalog.h"
 
+#include <string.h>
+
 #include "symbol/demangle.h"
 
 enum {
@@ -20,8 +22,34 @@ void catalog_set_search(struct catalog *catalog, struct symbol_search search)
 	catalog->search = search;
 }
 
+void catalog_merge_builds(struct catalog *catalog)
+{
+	catalog->merges_builds = true;
+}
+
+const char *catalog_text(struct catalog *catalog, const char *text)
+{
+	return arena_strdup(&catalog->lasting, text);
+}
+
+const struct target *catalog_target(struct catalog *catalog, const struct target *target)
+{
+	uint64_t key = hash_text(0, target->name);
+	struct target *kept = map_get(&catalog->targets, key, target->via);
+	const char *name = kept ? kept->name : catalog_text(catalog, target->name);
+
+	if (!kept) {
+		kept = arena_alloc(&catalog->lasting, sizeof(*kept));
+		map_put(&catalog->targets, key, target->via, kept);
+	}
+	*kept = *target;
+	kept->name = name;
+	return kept;
+}
+
 static void forget_places(struct catalog *catalog)
 {
+	map_free(&catalog->namesakes);
 	map_free(&catalog->sites);
 	map_free(&catalog->edges);
 	map_free(&catalog->notes);
@@ -38,6 +66,8 @@ void catalog_free(struct catalog *catalog)
 		image_free(slot->value);
 	map_free(&catalog->images);
 	map_free(&catalog->builds);
+	map_free(&catalog->targets);
+	arena_free(&catalog->lasting);
 	map_free(&catalog->nameless);
 	free(catalog);
 }
@@ -90,27 +120,50 @@ static void count_nameless(struct catalog *catalog, const struct site *site)
 		map_put(&catalog->nameless, (uintptr_t)site->image, site->offset, catalog);
 }
 
+/* Few of a program's names are ever shown, so only those are demangled. */
+static const struct symbol *find_symbol(struct image *image, uint64_t offset)
+{
+	struct symbol *symbol = image ? (struct symbol *)image_symbol_at(image, offset) : NULL;
+
+	if (symbol && image->kind == CODE_USER)
+		symbol->name = demangle(&image->strings, symbol->name);
+	return symbol;
+}
+
+/* The same place in another build, or @site itself if it is the first. */
+static struct site *find_namesake(struct catalog *catalog, struct site *site)
+{
+	uint64_t name = hash_text(hash_text(0, basename(site->image->name)), site->symbol->name);
+	struct site *first = map_get(&catalog->namesakes, name, site_symbol_offset(site));
+
+	if (!first)
+		map_put(&catalog->namesakes, name, site_symbol_offset(site), site);
+	return first && first->image != site->image ? first : site;
+}
+
 struct site *catalog_site(struct catalog *catalog, struct image *image, uint64_t base,
 			  uint64_t addr)
 {
 	uint64_t offset = addr - base;
 	struct site *site = map_get(&catalog->sites, (uintptr_t)image, offset);
 
-	if (site)
+	if (site) {
+		/* A later file may bring the name. */
+		if (!site->symbol)
+			site->symbol = find_symbol(image, offset);
 		return site;
+	}
 	site = arena_alloc(&catalog->places, sizeof(*site));
 	*site = (struct site){
 		.image = image,
 		.offset = offset,
 		.addr = addr,
-		.symbol = image ? image_symbol_at(image, offset) : NULL,
+		.symbol = find_symbol(image, offset),
 		.kind = image ? image->kind : CODE_UNKNOWN,
 	};
+	if (image && site->symbol && catalog->merges_builds)
+		site = find_namesake(catalog, site);
 	map_put(&catalog->sites, (uintptr_t)image, offset, site);
-	/* Few of a program's names are ever shown, so only those are demangled. */
-	if (site->symbol && site->kind == CODE_USER)
-		((struct symbol *)site->symbol)->name =
-			demangle(&image->strings, site->symbol->name);
 	if (!site->symbol && addr) /* 0 is an empty slot, not an address */
 		count_nameless(catalog, site);
 	return site;

@@ -12,7 +12,10 @@ struct catalog {
 	struct map images; /* by fingerprint and number of symbols */
 	struct map builds; /* those that have a build id, by it */
 	struct symbol_search search;
-	bool has_suggested_package;
+	bool has_suggested_package, merges_builds;
+	struct map namesakes; /* sites by their function's name and their offset in it */
+	struct map targets;
+	struct arena lasting; /* holds targets and texts */
 	struct map sites; /* by image and offset */
 	struct map edges; /* by their two sites */
 	struct map notes; /* by the sites that they are about */

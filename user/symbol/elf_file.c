@@ -84,6 +84,44 @@ bool elf_read_functions(struct image *image, int fd, uint32_t type)
 	return table != NULL;
 }
 
+/* Labels count too, since much of the entry code has nothing else. As in kallsyms, each reaches to
+ * the next. */
+bool elf_read_kernel(struct image *image, int fd)
+{
+	Elf *elf = begin(fd);
+	GElf_Shdr header;
+	Elf_Scn *section = next_of_type(elf, NULL, SHT_SYMTAB, &header);
+	Elf_Data *table = section ? elf_getdata(section, NULL) : NULL;
+	uint64_t start = 0, end = 0;
+	GElf_Sym symbol;
+
+	for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
+		const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+
+		start = name && text_equal(name, "_text") ? symbol.st_value : start;
+		end = name && text_equal(name, "_etext") ? symbol.st_value : end;
+	}
+	for (int i = 0; start < end && gelf_getsym(table, i, &symbol); i++) {
+		const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+
+		if (name && *name && *name != '$' && symbol.st_value >= start &&
+		    symbol.st_value < end)
+			vec_push(&image->symbols,
+				 (struct symbol){ arena_strdup(&image->strings, name),
+						  symbol.st_value - start, 0 });
+	}
+	elf_end(elf);
+	image_sort_symbols(image);
+	for (size_t i = image->symbols.count, next = end - start; i-- > 0;) {
+		struct symbol *function = &image->symbols.at[i];
+
+		if (i + 1 < image->symbols.count && function[1].start != function->start)
+			next = function[1].start;
+		function->size = next - function->start;
+	}
+	return image->symbols.count != 0;
+}
+
 /* From the address of each slot that the dynamic linker fills, to the name that it looks up. */
 static void find_slots(Elf *elf, struct map *names)
 {

@@ -18,6 +18,9 @@ bool elf_read_layout(struct image *image, int fd);
  * a separate debug file. False if it has no such table. */
 bool elf_read_functions(struct image *image, int fd, uint32_t type);
 
+/* Reads a vmlinux's functions into the empty @image, by their offset from _text. */
+bool elf_read_kernel(struct image *image, int fd);
+
 /* Names the stubs through which the program calls libraries "name@plt". */
 void elf_read_stubs(struct image *image, int fd);
 

@@ -47,6 +47,7 @@ void machine_free(struct machine *machine)
 	kallsyms_free(&machine->symbols);
 	processes_free(&machine->processes);
 	live_text_free(&machine->text);
+	recorded_text_free(&machine->recorded);
 	free(machine);
 }
 
@@ -119,7 +120,12 @@ bool machine_read_kernel(const struct machine *machine, uint64_t addr, void *byt
 
 size_t machine_read_code(struct machine *machine, struct code_address at, void *bytes, size_t size)
 {
-	if (at.image && at.image->fd >= 0) {
+	size_t recorded = recorded_text_read(&machine->recorded, at, bytes, size);
+
+	if (recorded)
+		return recorded;
+	/* A kernel's file lacks the patches that it ran with. */
+	if (at.image && at.image->kind == CODE_USER) {
 		ssize_t count = pread(at.image->fd, bytes, size, (off_t)at.offset);
 
 		return count > 0 ? (size_t)count : 0;

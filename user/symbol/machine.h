@@ -23,6 +23,14 @@ void catalog_free(struct catalog *catalog); /* after its machines; accepts NULL 
 /* Its strings must outlive the catalog. */
 void catalog_set_search(struct catalog *catalog, struct symbol_search search);
 
+/* From now on, places at one offset in functions of one name are one site, in whichever build. */
+void catalog_merge_builds(struct catalog *catalog);
+
+/* Copies that last as long as the catalog. There is one target for each name and mechanism, so that
+ * the rows of several files merge; it has the addresses that were given last. */
+const char *catalog_text(struct catalog *catalog, const char *text);
+const struct target *catalog_target(struct catalog *catalog, const struct target *target);
+
 /* How many distinct addresses had no symbol. */
 uint64_t catalog_unresolved(const struct catalog *catalog);
 
@@ -92,6 +100,26 @@ void machine_map(struct machine *machine, uint32_t pid, const struct file_mappin
 void machine_fork(struct machine *machine, uint32_t parent, uint32_t child);
 void machine_exec(struct machine *machine, uint32_t pid);
 void machine_exit(struct machine *machine, uint32_t pid);
+
+/* What a recording says. @anchor is the symbol whose address is @mapping's offset; @release may be
+ * NULL. After machine_expect_symbols(), the recording brings the kernel's symbols itself. */
+void machine_expect_symbols(struct machine *machine);
+void machine_map_kernel(struct machine *machine, const struct file_mapping *mapping,
+			const char *anchor, const char *release);
+void machine_map_module(struct machine *machine, const struct file_mapping *mapping,
+			const char *name, const char *release);
+void machine_add_symbol(struct machine *machine, uint32_t pid, const char *name, uint64_t addr,
+			uint64_t size);
+void machine_add_code(struct machine *machine, uint32_t pid, uint64_t addr, const void *bytes,
+		      size_t size);
+
+/* What the user says: --kallsyms, if it was given, and a --binary. */
+int machine_load_named_kernel(struct machine *machine, struct error *error);
+int machine_load_binary(struct machine *machine, const char *spelling, struct error *error);
+
+/* The extent and offset of the mapping that holds @addr. False if there is none. */
+bool machine_mapping_at(struct machine *machine, uint32_t pid, uint64_t addr,
+			struct file_mapping *out);
 
 /* For when some of that news was lost. */
 void machine_forget_processes(struct machine *machine);

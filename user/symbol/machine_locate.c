@@ -100,6 +100,8 @@ void machine_locate(struct sample *sample)
 	struct branch *end = sample->branches + sample->count;
 	struct process *process = NULL;
 
+	if (sample->flags & SAMPLE_IS_LOCATED)
+		return;
 	validate_caches(machine);
 	for (struct branch *branch = sample->branches; branch != end; branch++)
 		branch->edge = find_edge(machine, sample->pid, &process, branch->from, branch->to);

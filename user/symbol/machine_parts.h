@@ -7,6 +7,7 @@
 #include "symbol/kallsyms.h"
 #include "symbol/live_text.h"
 #include "symbol/process.h"
+#include "symbol/recorded_text.h"
 #include "symbol/space.h"
 
 /* Keeps up with a running kernel. */
@@ -30,6 +31,8 @@ struct machine {
 	struct processes processes;
 
 	struct live_text text;
+	struct recorded_text recorded;
+	bool brings_symbols; /* its recording names every function that it touches */
 	enum arch arch;
 };
 

@@ -166,6 +166,16 @@ struct image *process_image_at(struct processes *all, struct process *process,
 	return mapped_file_image(all, process, mapping, catalog);
 }
 
+bool process_mapping_at(const struct process *process, uint64_t addr, struct file_mapping *out)
+{
+	const struct user_mapping *mapping = find_mapping(process, addr);
+
+	if (mapping)
+		*out = (struct file_mapping){ mapping->start, mapping->end - mapping->start,
+					      mapping->offset, .path = mapping->file->path };
+	return mapping != NULL;
+}
+
 void processes_free(struct processes *all)
 {
 	map_for_each(slot, &all->by_pid)

@@ -43,6 +43,8 @@ void processes_exit(struct processes *all, uint32_t pid);
 struct image *process_image_at(struct processes *all, struct process *process,
 			       struct catalog *catalog, uint64_t addr, uint64_t *base);
 
+bool process_mapping_at(const struct process *process, uint64_t addr, struct file_mapping *out);
+
 void processes_free(struct processes *all);
 
 #endif

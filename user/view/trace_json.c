@@ -102,6 +102,7 @@ void trace_json_summary(struct json *json, const struct totals *totals)
 	json_unsigned(json, "untrusted", totals->untrusted);
 	json_unsigned(json, "unresolved", totals->unresolved);
 	json_unsigned(json, "thinned", totals->thinned);
+	json_unsigned(json, "skipped", totals->skipped);
 	json_close_object(json);
 	json_end_line(json);
 }

@@ -9,6 +9,7 @@
 
 #include "base/vec.h"
 #include "model/task_filter.h"
+#include "source/condition/condition.h"
 
 struct file_request {
 	VEC(const char *) paths; /* files or folders; "-" is standard input */
@@ -16,6 +17,8 @@ struct file_request {
 	const char *const *functions; /* patterns: only samples taken in these, or hits on them */
 	size_t function_count;
 	const struct task_filter *tasks;
+	const struct condition *errors; /* only its -x applies; may be NULL */
+	bool shows_progress; /* if standard error is a terminal */
 	uint64_t from_ns, until_ns; /* 0: no limit */
 
 	size_t depth; /* how many branches a sample made from a trace holds; 0 for the default */

@@ -269,6 +269,7 @@ int live_open(struct source **out, const struct live_request *request, struct ma
 
 	uname(&live->host);
 	live->source.ops = &live_ops;
+	live->source.subject = live->subject;
 	live->source.capture.kernel = live->host.release;
 	live->source.capture.wall_clock_offset_ns =
 		(int64_t)(clock_read_ns(CLOCK_REALTIME) - now_ns());
@@ -302,11 +303,6 @@ int live_start(struct source *source, struct error *error)
 		log_status("%s %s%s", live->points.count ? "Tracing" : "Sampling", live->subject,
 			   live->child ? "" : "; Ctrl-C ends");
 	return live->child ? child_start(live->child, error) : 0;
-}
-
-const char *live_subject(const struct source *source)
-{
-	return live_of(source)->subject;
 }
 
 int live_probe_indirect_sites(struct source *source, struct error *error)

@@ -16,9 +16,6 @@ int live_open(struct source **out, const struct live_request *request, struct ma
 /* A BIT() for each mechanism that some target is attached by. */
 unsigned int live_mechanisms(const struct source *source);
 
-/* "vfs_read via fentry", "3 targets" or "cycles at 997 Hz". */
-const char *live_subject(const struct source *source);
-
 /* Adds a probe on each indirect call and jump of the targets that are functions, once. */
 int live_probe_indirect_sites(struct source *source, struct error *error);
 

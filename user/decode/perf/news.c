@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-#include "decode/perf_news.h"
+#include "decode/perf/news.h"
 
 #include <sys/mman.h>
 

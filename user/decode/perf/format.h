@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The layout of perf.data, as far as <linux/perf_event.h> does not give it. */
+#ifndef BRANCHSNOOP_DECODE_PERF_FORMAT_H
+#define BRANCHSNOOP_DECODE_PERF_FORMAT_H
+
+#include <stdint.h>
+
+#define PERF_MAGIC "PERFILE2"
+
+struct perf_section {
+	uint64_t offset, size;
+};
+
+/* In pipe mode only the first two members are there. */
+struct perf_file_header {
+	char magic[8];
+	uint64_t size;
+	uint64_t attr_size; /* of an attribute and the section of its ids */
+	struct perf_section attrs, data, event_types;
+	uint64_t features[4]; /* for each bit, a section follows the data */
+};
+
+enum {
+	PIPE_HEADER_SIZE = 16,
+	LARGEST_RECORD = UINT16_MAX
+};
+
+/* Records that perf writes, not the kernel. */
+enum {
+	RECORD_ATTR = 64,
+	RECORD_TRACING_DATA = 66,
+	RECORD_BUILD_ID = 67,
+	RECORD_FINISHED_ROUND = 68,
+	RECORD_AUXTRACE_INFO = 70,
+	RECORD_AUXTRACE = 71,
+	RECORD_FEATURE = 80,
+	RECORD_COMPRESSED = 81,
+	RECORD_COMPRESSED2 = 83,
+	LAST_KNOWN_KERNEL_RECORD = 21,
+	LAST_KNOWN_TOOL_RECORD = 84,
+};
+
+enum perf_feature {
+	FEATURE_BUILD_ID = 2,
+	FEATURE_RELEASE = 4,
+	FEATURE_ARCH = 6,
+	FEATURE_BRANCH_STACK = 15,
+	FEATURE_COMPRESSED = 27,
+	FEATURE_PMU_CAPS = 28,
+	FEATURE_CLOCK_DATA = 29,
+	FEATURE_LIMIT = 256,
+};
+
+enum {
+	MISC_BUILD_ID_SIZE = 1 << 15, /* the byte after a build id holds its size */
+	BRANCH_COUNTERS = 1 << 19, /* in branch_sample_type; newer than our headers */
+};
+
+#define KERNEL_MAP_NAME "[kernel.kallsyms]"
+
+#endif

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "source/file/perf/aux.h"
+
+void aux_note(struct aux_streams *aux, const struct perf_event_header *record)
+{
+	struct cursor in = cursor_over(record + 1, record->size - sizeof(*record));
+
+	if (record->type == RECORD_AUXTRACE_INFO && !aux->kind) {
+		aux->kind = cursor_u32(&in);
+	} else if (record->type == PERF_RECORD_ITRACE_START) {
+		uint32_t pid = cursor_u32(&in);
+
+		aux->pid = pid && (!aux->pid || aux->pid == pid) ? pid : NO_ID;
+	} else if (record->type == PERF_RECORD_AUX) {
+		cursor_take(&in, 2 * sizeof(uint64_t));
+		aux->losses += (cursor_u64(&in) & PERF_AUX_FLAG_TRUNCATED) != 0;
+	}
+}
+
+static bool send(struct aux_stream *stream, const uint8_t *bytes, size_t size, chunk_fn *take,
+		 void *context)
+{
+	struct trace_chunk chunk = stream->next;
+
+	if (!size)
+		return true;
+	chunk.bytes = bytes;
+	chunk.size = size;
+	stream->next.offset += size;
+	stream->next.follows_gap = false;
+	return take(context, &chunk);
+}
+
+static bool send_zeros(struct aux_stream *stream, size_t count, chunk_fn *take, void *context)
+{
+	static const uint8_t zeros[LONGEST_PADDING];
+
+	stream->held_zeros = 0;
+	return send(stream, zeros, count, take, context);
+}
+
+/* Makes the stream go on at @offset. Returns how many bytes from there it has had already. */
+static uint64_t move_to(struct aux_stream *stream, uint64_t offset, bool *wants_more,
+			chunk_fn *take, void *context)
+{
+	uint64_t ahead = offset - stream->next.offset, behind = stream->next.offset - offset;
+	bool overlaps = stream->has_begun && offset < stream->next.offset && offset;
+
+	*wants_more = overlaps || send_zeros(stream, MIN(ahead, stream->held_zeros), take, context);
+	stream->held_zeros = 0;
+	if (overlaps)
+		return behind;
+	stream->next.follows_gap = stream->has_begun && stream->next.offset != offset;
+	stream->next.offset = offset;
+	stream->has_begun = true;
+	return 0;
+}
+
+static bool send_payload(struct aux_stream *stream, struct perf_records *records, uint64_t known,
+			 chunk_fn *take, void *context)
+{
+	for (struct cursor piece; (piece = perf_records_payload(records)).left;) {
+		uint64_t repeated = MIN(known, piece.left);
+		size_t zeros = 0;
+
+		known -= repeated;
+		cursor_take(&piece, repeated);
+		while (!records->payload_left && zeros < MIN(piece.left, LONGEST_PADDING) &&
+		       !piece.at[piece.left - 1 - zeros])
+			zeros++;
+		if (!send(stream, piece.at, piece.left - zeros, take, context))
+			return false;
+		stream->held_zeros = zeros;
+	}
+	return true;
+}
+
+bool aux_deliver(struct aux_streams *aux, struct perf_records *records,
+		 const struct perf_event_header *record, chunk_fn *take, void *context)
+{
+	struct cursor in = cursor_over(record + 1, record->size - sizeof(*record));
+	bool wants_more;
+
+	cursor_u64(&in); /* the size */
+
+	uint64_t offset = cursor_u64(&in);
+
+	cursor_u64(&in); /* a time stamp */
+
+	uint32_t number = cursor_u32(&in), tid = cursor_u32(&in), cpu = cursor_u32(&in);
+
+	if (in.has_overrun || number >= MAX_TRACE_STREAMS) {
+		records->skipped++;
+		return true;
+	}
+	while (aux->streams.count <= number)
+		vec_push(&aux->streams, (struct aux_stream){ 0 });
+
+	struct aux_stream *stream = &aux->streams.at[number];
+
+	stream->next.stream = number;
+	stream->next.cpu = cpu;
+	stream->next.tid = cpu == NO_ID ? tid : NO_ID;
+	stream->next.pid = aux->pid ? aux->pid : stream->next.tid;
+
+	uint64_t known = move_to(stream, offset, &wants_more, take, context);
+
+	return wants_more && send_payload(stream, records, known, take, context);
+}
+
+bool aux_finish(struct aux_streams *aux, chunk_fn *take, void *context)
+{
+	vec_for_each(stream, &aux->streams)
+		if (!send_zeros(stream, stream->held_zeros, take, context))
+			return false;
+	return true;
+}
+
+void aux_free(struct aux_streams *aux)
+{
+	vec_free(&aux->streams);
+}

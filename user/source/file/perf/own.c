@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "source/file/perf/own.h"
+
+#include "base/text.h"
+#include "model/branch_filter.h"
+
+struct note {
+	const char *rest;
+};
+
+/* Values are hexadecimal numbers and words, with one space after each. The last may hold spaces. */
+static uint64_t take_number(struct note *note)
+{
+	char *end;
+	uint64_t number = strtoull(note->rest, &end, 16);
+
+	note->rest = end + (*end == ' ');
+	return number;
+}
+
+static bool takes_word(struct note *note, const char *word)
+{
+	bool found = text_starts(note->rest, word) && note->rest[strlen(word)] == ' ';
+
+	note->rest += found ? strlen(word) + 1 : 0;
+	return found;
+}
+
+static void read_header(struct own_file *own, const struct reading *reading, struct note *note)
+{
+	struct capture *capture = reading->capture;
+
+	own->is_ours = true;
+	machine_expect_symbols(reading->machine);
+	own->version = (unsigned int)take_number(note);
+	capture->origin = takes_word(note, "callchain") ? ORIGIN_CALLCHAIN : ORIGIN_LBR;
+	takes_word(note, "lbr");
+	capture->can.depth = (unsigned int)take_number(note);
+	capture->can.has_tsx = take_number(note);
+	capture->has_indirect_sites = take_number(note);
+	capture->wall_clock_offset_ns = (int64_t)take_number(note);
+	capture->event =
+		*note->rest ? catalog_text(machine_catalog(reading->machine), note->rest) : NULL;
+}
+
+static bool take_target_kind(struct note *note, struct target *target)
+{
+	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++) {
+		if (takes_word(note, mechanism_name(via))) {
+			target->via = via;
+			target->kind = mechanism_kind(via);
+			return true;
+		}
+	}
+	return false;
+}
+
+static void read_target(struct own_file *own, const struct reading *reading, struct note *note)
+{
+	struct target target = { 0 };
+	bool is_known = take_target_kind(note, &target);
+
+	target.start = take_number(note);
+	target.end = take_number(note);
+	target.offset = take_number(note);
+	target.result.kind = (enum value_kind)(take_number(note) % (VALUE_POINTER + 1));
+	target.result.bytes = (unsigned int)take_number(note);
+	target.name = note->rest;
+	if (target.kind == TARGET_ENTRY && target.offset)
+		target.kind = TARGET_INSTRUCTION;
+	if (own->targets.count < NO_TARGET)
+		vec_push(&own->targets,
+			 is_known ? catalog_target(machine_catalog(reading->machine), &target)
+				  : NULL);
+}
+
+static void read_note(struct own_file *own, const struct reading *reading, struct note note,
+		      uint32_t pid)
+{
+	if (takes_word(&note, "format")) {
+		read_header(own, reading, &note);
+	} else if (takes_word(&note, "target")) {
+		read_target(own, reading, &note);
+	} else if (takes_word(&note, "symbol")) {
+		uint64_t addr = take_number(&note), size = take_number(&note);
+
+		machine_add_symbol(reading->machine, pid, note.rest, addr, size);
+	} else if (takes_word(&note, "counts")) {
+		reading->totals->missed += take_number(&note);
+		reading->totals->thinned += take_number(&note);
+		reading->totals->untrusted += take_number(&note);
+	}
+}
+
+static void read_code(const struct reading *reading, struct cursor in, uint32_t pid)
+{
+	uint64_t addr = cursor_u64(&in);
+	uint16_t old_size = cursor_u16(&in), size = cursor_u16(&in);
+	const void *bytes = cursor_take(&in, size);
+
+	if (bytes && !old_size)
+		machine_add_code(reading->machine, pid, addr, bytes, size);
+}
+
+void own_learn(struct own_file *own, const struct reading *reading,
+	       const struct perf_event_header *record, uint32_t pid)
+{
+	struct cursor in = cursor_over(record + 1, record->size - sizeof(*record));
+
+	if (record->type == PERF_RECORD_TEXT_POKE && own->is_ours)
+		read_code(reading, in, pid);
+	if (record->type != PERF_RECORD_KSYMBOL || cursor_u64(&in) != 0)
+		return;
+	cursor_u64(&in); /* size, type and flags */
+
+	const char *name = cursor_string(&in);
+
+	if (text_starts(name, NOTE_PREFIX))
+		read_note(own, reading, (struct note){ name + strlen(NOTE_PREFIX) }, pid);
+}
+
+static void read_argument(struct cursor *raw, struct argument *argument)
+{
+	struct own_argument stored = { 0 };
+	const void *bytes = cursor_take(raw, sizeof(stored));
+
+	if (bytes)
+		memcpy(&stored, bytes, sizeof(stored));
+
+	const char *name = cursor_string(raw), *text = cursor_string(raw);
+
+	*argument = (struct argument){ name,
+				       { stored.kind, stored.bytes },
+				       stored.value,
+				       stored.text == TEXT_ENUMERATOR ? text : NULL,
+				       stored.text >= TEXT_STRING ? text : NULL,
+				       stored.text == TEXT_CUT_STRING };
+}
+
+static void read_flags(const struct own_hit *hit, struct sample *sample)
+{
+	static const struct flag_pair pairs[] = HIT_FLAGS;
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
+		sample->flags = hit->flags & pairs[i].in_file ? sample->flags | pairs[i].in_sample
+							      : sample->flags & ~pairs[i].in_sample;
+	/* Under another filter, telling the tracer's entries apart took a trial on that machine. */
+	if (hit->flags & HIT_IS_UNCLEANED && sample->target &&
+	    branch_filter_keeps_all(sample->capture->can.filter))
+		sample->flags |= SAMPLE_IS_SNAPSHOT;
+	for (size_t i = 0; hit->gaps && i < MIN(sample->count, 64); i++)
+		if (hit->gaps >> i & 1)
+			sample->branches[i].flags |= BRANCH_AFTER_GAP;
+}
+
+bool own_read_hit(struct own_file *own, struct cursor raw, struct sample *sample)
+{
+	const void *bytes = cursor_take(&raw, sizeof(struct own_hit));
+	struct own_hit hit;
+
+	if (!bytes)
+		return false;
+	memcpy(&hit, bytes, sizeof(hit));
+	sample->target = hit.target < own->targets.count ? own->targets.at[hit.target] : NULL;
+	sample->retval = hit.retval;
+	sample->delivered = hit.delivered;
+	for (size_t i = 0; i < REMOVAL_COUNT; i++)
+		sample->removed[i] = hit.removed[i];
+	read_flags(&hit, sample);
+	sample->arguments = hit.flags & HIT_HAS_ARGUMENTS ? own->arguments : NULL;
+	sample->argument_count = MIN(hit.argument_count, MAX_ARGUMENTS);
+	for (size_t i = 0; i < sample->argument_count; i++)
+		read_argument(&raw, &own->arguments[i]);
+	return !raw.has_overrun &&
+	       (sample->target || (hit.target == NO_TARGET &&
+				   !(hit.flags & (HIT_HAS_RETVAL | HIT_IS_INDIRECT_SITE))));
+}
+
+void own_free(struct own_file *own)
+{
+	vec_free(&own->targets);
+}

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Reading what `record` adds to perf.data. */
+#ifndef BRANCHSNOOP_SOURCE_FILE_PERF_OWN_H
+#define BRANCHSNOOP_SOURCE_FILE_PERF_OWN_H
+
+#include <linux/perf_event.h>
+
+#include "decode/cursor.h"
+#include "decode/perf/additions.h"
+#include "source/file/format.h"
+
+/* A zeroed one is ready. */
+struct own_file {
+	bool is_ours;
+	unsigned int version;
+	VEC(const struct target *) targets;
+	struct argument arguments[MAX_ARGUMENTS];
+};
+
+/* Takes in notes and code. @pid is the one in the record's trailer. */
+void own_learn(struct own_file *own, const struct reading *reading,
+	       const struct perf_event_header *record, uint32_t pid);
+
+/* Completes @sample from its RAW field. False if that is damaged. */
+bool own_read_hit(struct own_file *own, struct cursor raw, struct sample *sample);
+
+void own_free(struct own_file *own);
+
+#endif

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* perf.data as a source: samples with branch stacks, and hardware traces. */
+#include "source/file/perf/reader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "decode/perf/sample.h"
+#include "decode/perf_entry.h"
+#include "model/branch_filter.h"
+
+extern const struct trace_decoder pt_decoder __attribute__((weak)),
+	spe_decoder __attribute__((weak));
+
+enum {
+	BATCH_SIZE = 2048
+};
+
+static bool gives_branches(const struct perf_reader *reader, const struct perf_event_attr *event)
+{
+	return event->sample_type & PERF_SAMPLE_BRANCH_STACK || reader->own.is_ours;
+}
+
+static bool is_decodable_trace(const struct perf_reader *reader,
+			       const struct perf_event_header *record)
+{
+	return record->type == RECORD_AUXTRACE &&
+	       (reader->aux.kind == TRACE_PT || reader->aux.kind == TRACE_SPE);
+}
+
+/* Takes in the records up to the next that yields samples. Sets *@event if that is a sample. */
+static const struct perf_event_header *next_with_branches(struct perf_reader *reader,
+							  const struct perf_event_attr **event)
+{
+	const struct perf_event_header *record = reader->first;
+
+	reader->first = NULL;
+	for (; record || (record = perf_order_next(&reader->order, reader->records));
+	     record = NULL) {
+		*event = NULL;
+		if (is_decodable_trace(reader, record))
+			break;
+		if (record->type != PERF_RECORD_SAMPLE) {
+			reader->records->skipped += record->type == RECORD_AUXTRACE;
+			perf_reader_learn(reader, record);
+			continue;
+		}
+		*event = session_event_of(&reader->records->session, record);
+		if (*event && gives_branches(reader, *event))
+			break;
+		reader->plain_samples += *event != NULL;
+		reader->records->skipped += !*event;
+	}
+	return record;
+}
+
+static void describe_event(struct perf_reader *reader, const struct perf_event_attr *event)
+{
+	uint64_t rings = (event->exclude_user ? 0U : PERF_SAMPLE_BRANCH_USER) |
+			 (event->exclude_kernel ? 0U : PERF_SAMPLE_BRANCH_KERNEL);
+	uint64_t filter = event->branch_sample_type;
+
+	reader->event = event;
+	reader->reading->capture->can.filter =
+		filter && !(filter & FILTER_BOTH_RINGS) ? filter | rings : filter;
+}
+
+static void read_stack(struct perf_reader *reader, const struct perf_sample *fields,
+		       struct sample *sample)
+{
+	struct cursor in = cursor_over(fields->frames, fields->frame_count * sizeof(uint64_t));
+
+	reader->frames.count = 0;
+	while (in.left) {
+		uint64_t addr = cursor_u64(&in);
+
+		if (addr && addr < (uint64_t)PERF_CONTEXT_MAX)
+			vec_push(&reader->frames, (struct frame){ .addr = addr });
+	}
+	sample->stack = reader->frames.at;
+	sample->stack_depth = reader->frames.count;
+	sample->flags |= SAMPLE_HAS_STACK;
+}
+
+static void read_context(const struct perf_reader *reader, uint64_t type, struct sample *sample)
+{
+	bool has_task = type & PERF_SAMPLE_TID && sample->pid != NO_ID;
+	const char *name = has_task ? perf_reader_task_name(reader, sample->tid) : NULL;
+
+	if (has_task && !name && !sample->tid)
+		name = "swapper";
+	if (name)
+		memcpy(sample->comm, name, strlen(name));
+	sample->flags |= (has_task ? SAMPLE_HAS_TASK : 0U) | (name ? SAMPLE_HAS_COMM : 0U) |
+			 (type & PERF_SAMPLE_TIME ? SAMPLE_HAS_TIME : 0U) |
+			 (type & PERF_SAMPLE_CPU ? SAMPLE_HAS_CPU : 0U);
+}
+
+static bool deliver_sample(struct perf_reader *reader, const struct perf_event_header *record,
+			   const struct perf_event_attr *event)
+{
+	const struct reading *reading = reader->reading;
+	struct perf_sample fields;
+
+	if (!perf_sample_decode(record, event, &fields)) {
+		reader->records->skipped++;
+		return true;
+	}
+	if (event != reader->event)
+		describe_event(reader, event);
+	vec_reserve(&reader->branches, fields.entry_count);
+	perf_entries_decode(reader->branches.at, fields.entries, fields.entry_count,
+			    &reading->capture->can);
+
+	struct sample sample = { reading->capture,
+				 reading->machine,
+				 .cpu = fields.cpu,
+				 .pid = fields.pid,
+				 .tid = fields.tid,
+				 .time_ns = fields.time_ns,
+				 .ip = fields.ip,
+				 .branches = reader->branches.at,
+				 .count = fields.entry_count,
+				 .delivered = fields.entry_count };
+
+	read_context(reader, event->sample_type, &sample);
+	if (event->sample_type & PERF_SAMPLE_CALLCHAIN)
+		read_stack(reader, &fields, &sample);
+	if (reader->own.is_ours &&
+	    !own_read_hit(&reader->own, cursor_over(fields.raw, fields.raw_size), &sample)) {
+		reader->records->skipped++;
+		return true;
+	}
+	return reader->sink.take(reader->sink.context, &sample);
+}
+
+static bool feed_chunk(void *context, const struct trace_chunk *chunk)
+{
+	struct perf_reader *reader = context;
+
+	return reader->trace_kind->feed(reader->trace_decoder, chunk, reader->sink);
+}
+
+static int start_trace(struct perf_reader *reader, struct error *error)
+{
+	if (reader->trace_decoder)
+		return 0;
+	reader->trace_kind = reader->aux.kind == TRACE_PT ? &pt_decoder : &spe_decoder;
+	reader->trace_decoder = reader->trace_kind->open(reader->reading, error);
+	return reader->trace_decoder ? 0 : -1;
+}
+
+static enum pump_result finish(struct perf_reader *reader)
+{
+	if (reader->trace_decoder && aux_finish(&reader->aux, feed_chunk, reader))
+		reader->trace_kind->finish(reader->trace_decoder, reader->sink);
+	if (reader->plain_samples)
+		log_note("%s also has %" PRIu64 " sample%s of events without branch records",
+			 reader->reading->input->name, reader->plain_samples,
+			 plural(reader->plain_samples));
+	return PUMP_ENDED;
+}
+
+static enum pump_result pump(void *context, struct sink sink, struct error *error)
+{
+	struct perf_reader *reader = context;
+
+	reader->sink = sink;
+	for (int i = 0; i < BATCH_SIZE; i++) {
+		const struct perf_event_attr *event;
+		const struct perf_event_header *record = next_with_branches(reader, &event);
+
+		if (!record)
+			return finish(reader);
+		if (!event && start_trace(reader, error))
+			return PUMP_FAILED;
+		if (!event)
+			return aux_deliver(&reader->aux, reader->records, record, feed_chunk,
+					   reader)
+				       ? PUMP_MORE
+				       : PUMP_ENDED;
+		if (!deliver_sample(reader, record, event))
+			return PUMP_ENDED;
+	}
+	return PUMP_MORE;
+}
+
+/* Newer perf reports one loss in both ways. */
+static void close_reader(void *context)
+{
+	struct perf_reader *reader = context;
+	struct totals *totals = reader->reading->totals;
+
+	totals->lost += MAX(reader->lost_in_chunks, reader->lost_in_samples) + reader->aux.losses;
+	totals->skipped += reader->records->skipped;
+	if (reader->trace_decoder)
+		reader->trace_kind->close(reader->trace_decoder);
+	map_for_each(slot, &reader->names)
+		free(slot->value);
+	map_free(&reader->names);
+	own_free(&reader->own);
+	aux_free(&reader->aux);
+	perf_order_free(&reader->order);
+	perf_records_close(reader->records);
+	vec_free(&reader->branches);
+	vec_free(&reader->frames);
+	free(reader);
+}
+
+static void describe_machine(const struct perf_reader *reader)
+{
+	const struct perf_session *session = &reader->records->session;
+	struct capture *capture = reader->reading->capture;
+	const char *arch = session->arch ? session->arch : "x86_64";
+
+	if (session->release)
+		capture->kernel =
+			catalog_text(machine_catalog(reader->reading->machine), session->release);
+	if (!reader->own.is_ours) {
+		capture->can.depth = session->depth;
+		capture->wall_clock_offset_ns = session->wall_clock_offset_ns;
+	}
+	machine_set_arch(reader->reading->machine, arch[0] == 'a'   ? ARCH_ARM64
+						   : arch[0] == 'i' ? ARCH_X86_32
+								    : ARCH_X86_64);
+}
+
+static int check_for_branches(const struct perf_reader *reader, struct error *error)
+{
+	if (reader->own.version > OWN_VERSION) {
+		fail(error, "%s was written by a later branchsnoop, in version %u of its format",
+		     reader->reading->input->name, reader->own.version);
+		return error_fix(error, "upgrade branchsnoop");
+	}
+	if (reader->first)
+		return 0;
+	vec_for_each(event, &reader->records->session.events)
+		if (gives_branches(reader, *event))
+			return 0;
+	fail(error, "%s has %" PRIu64 " sample%s, but no branch records",
+	     reader->reading->input->name, reader->plain_samples, plural(reader->plain_samples));
+	return error_fix(error, "record with `branchsnoop record`, or with `perf record -b`");
+}
+
+static void *open_reader(const struct reading *reading, struct error *error)
+{
+	struct perf_records *records = perf_records_open(reading->input, error);
+	const struct perf_event_attr *event;
+
+	if (!records)
+		return NULL;
+
+	struct perf_reader *reader = xcalloc(1, sizeof(*reader));
+
+	reader->reading = reading;
+	reader->records = records;
+	reader->first = next_with_branches(reader, &event);
+	describe_machine(reader);
+	if (!check_for_branches(reader, error) &&
+	    (!reader->first || event || !start_trace(reader, error)))
+		return reader;
+	close_reader(reader);
+	return NULL;
+}
+
+const struct file_format perf_data_format = { "perf", perf_records_recognise, open_reader, pump,
+					      close_reader };

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* A perf.data being read. For this folder only. */
+#ifndef BRANCHSNOOP_SOURCE_FILE_PERF_READER_H
+#define BRANCHSNOOP_SOURCE_FILE_PERF_READER_H
+
+#include "source/file/perf/aux.h"
+#include "source/file/perf/order.h"
+#include "source/file/perf/own.h"
+
+struct perf_reader {
+	const struct reading *reading;
+	struct perf_records *records;
+	struct perf_order order;
+	const struct perf_event_header *first; /* read ahead when opening, and not yet delivered */
+	struct map names; /* by tid */
+	struct own_file own;
+
+	struct aux_streams aux;
+	const struct trace_decoder *trace_kind;
+	void *trace_decoder;
+	struct sink sink;
+
+	uint64_t plain_samples; /* of events without branches */
+	uint64_t lost_in_chunks, lost_in_samples;
+	const struct perf_event_attr *event; /* the one that the capture describes */
+	VEC(struct branch) branches;
+	VEC(struct frame) frames;
+};
+
+/* Applies a record that says what lies where, or which task has which name. */
+void perf_reader_learn(struct perf_reader *reader, const struct perf_event_header *record);
+
+/* NULL if the task's name is not known. */
+const char *perf_reader_task_name(const struct perf_reader *reader, uint32_t tid);
+
+#endif

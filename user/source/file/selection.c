@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "source/file/selection.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "model/error_code.h"
+#include "symbol/machine.h"
+
+bool file_request_wants_function(const struct file_request *request, const char *name)
+{
+	for (size_t i = 0; name && i < request->function_count; i++)
+		if (text_equal(request->functions[i], name) ||
+		    fnmatch(request->functions[i], name, 0) == 0)
+			return true;
+	return !request->function_count;
+}
+
+static bool has_id(const struct task_ids *ids, uint32_t id)
+{
+	for (unsigned int i = 0; i < ids->count; i++)
+		if (ids->at[i] == id)
+			return true;
+	return false;
+}
+
+static bool is_wanted_task(const struct task_filter *tasks, const struct sample *sample)
+{
+	unsigned int flags = sample->flags;
+
+	if ((tasks->pids.count || tasks->tids.count) &&
+	    !(flags & SAMPLE_HAS_TASK &&
+	      (has_id(&tasks->pids, sample->pid) || has_id(&tasks->tids, sample->tid))))
+		return false;
+	if (tasks->comm &&
+	    !(flags & SAMPLE_HAS_COMM && strncmp(tasks->comm, sample->comm, COMM_SIZE - 1) == 0))
+		return false;
+	return !tasks->has_cpus ||
+	       (flags & SAMPLE_HAS_CPU && cpu_set_has(&tasks->cpus, sample->cpu));
+}
+
+static bool is_wanted_time(const struct file_request *request, const struct sample *sample)
+{
+	if (!request->from_ns && !request->until_ns)
+		return true;
+	return sample->flags & SAMPLE_HAS_TIME && sample->time_ns >= request->from_ns &&
+	       (!request->until_ns || sample->time_ns <= request->until_ns);
+}
+
+static bool is_wanted_result(const struct condition *condition, const struct sample *sample)
+{
+	if (!condition || !condition_names_errors(condition))
+		return true;
+	if (!(sample->flags & SAMPLE_HAS_RETVAL))
+		return false;
+
+	int64_t value = sample->target->result.bytes == sizeof(value) ? sample->retval
+								      : (int32_t)sample->retval;
+
+	for (size_t i = 0; i < condition->error_count; i++)
+		if (value == -condition->errors[i])
+			return true;
+	return condition->any_error && value < 0 && value >= -LARGEST_ERROR_CODE;
+}
+
+/* Where the sample was taken or, failing that, where its last branch went. */
+static const char *function_of(const struct sample *sample)
+{
+	const struct branch *last = sample->count ? &sample->branches[sample->count - 1] : NULL;
+	struct site *site = NULL;
+
+	if (last && sample->flags & SAMPLE_IS_LOCATED)
+		site = last->edge->to;
+	else if (sample->ip || last)
+		site = machine_site(sample->machine, sample->pid,
+				    sample->ip ? sample->ip : last->to);
+	return site && site->symbol ? site->symbol->name : NULL;
+}
+
+static bool is_wanted_place(const struct file_request *request, const struct sample *sample)
+{
+	char function[512];
+
+	if (!request->function_count)
+		return true;
+	if (!sample->target)
+		return file_request_wants_function(request, function_of(sample));
+	snprintf(function, sizeof(function), "%.*s", (int)strcspn(sample->target->name, "%"),
+		 sample->target->name);
+	return file_request_wants_function(request, sample->target->name) ||
+	       file_request_wants_function(request, function);
+}
+
+bool file_request_wants(const struct file_request *request, const struct sample *sample)
+{
+	return (!request->tasks || is_wanted_task(request->tasks, sample)) &&
+	       is_wanted_time(request, sample) && is_wanted_result(request->errors, sample) &&
+	       is_wanted_place(request, sample);
+}
