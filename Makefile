@@ -17,7 +17,7 @@ VERSION := 0.1.0
 # By their pkg-config names.
 LIBRARIES := libbpf libelf zlib ncursesw libdw libzstd json-c
 # Those that have no pkg-config file.
-PLAIN_LIBRARIES := -lZydis -liberty
+PLAIN_LIBRARIES := -lZydis -liberty -lm
 
 BUILD ?= build
 PREFIX ?= /usr/local

@@ -32,7 +32,7 @@ void locate_sample(struct cleaner *cleaner, struct sample *sample)
 	if (sample->target)
 		remove_tracer_frames(sample);
 	if (sample->capture->origin == ORIGIN_CALLCHAIN &&
-	    !(sample->flags & SAMPLE_IS_INDIRECT_SITE))
+	    !(sample->flags & (SAMPLE_IS_INDIRECT_SITE | SAMPLE_IS_LOCATED)))
 		branches_from_stack(sample, &cleaner->calls);
 }
 

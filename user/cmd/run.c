@@ -181,7 +181,18 @@ int run_to_end(struct run *run, struct consumer consumer, struct error *error)
 
 int run_probe_indirect_sites(struct run *run, struct error *error)
 {
-	return is_live(run) ? live_probe_indirect_sites(run->source, error) : 0;
+	if (is_live(run))
+		return live_probe_indirect_sites(run->source, error);
+	if (!run_capture(run)->lacks_indirect_sites)
+		return 0;
+	fail(error, "%s does not have its targets' own indirect calls", run_subject(run));
+	error_cause(error, "snapshots favour the callees that are short enough to fit in them");
+	return error_fix(error, "record it with `record --indirect`");
+}
+
+struct machine *run_machine(const struct run *run)
+{
+	return run->machine;
 }
 
 const char *run_subject(const struct run *run)

@@ -24,6 +24,7 @@ int run_open(struct run **out, const struct run_options *options, struct catalog
 	     struct error *error);
 
 const struct capture *run_capture(const struct run *run);
+struct machine *run_machine(const struct run *run); /* NULL unless the run is live */
 
 /* Feeds @consumer until the source ends, a limit is reached or a signal asks us to stop. */
 int run_to_end(struct run *run, struct consumer consumer, struct error *error);

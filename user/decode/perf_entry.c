@@ -55,6 +55,35 @@ static uint16_t flags_of(uint64_t word, const struct capabilities *can)
 	return flags;
 }
 
+static uint64_t word_of(const struct branch *branch)
+{
+	unsigned int flags = branch->flags;
+	bool is_extended = branch->type >= BRANCH_FAULT_ALIGN;
+	uint64_t word =
+		(flags & BRANCH_IN_TX ? IN_TX : 0) | (flags & BRANCH_TX_ABORT ? TX_ABORT : 0);
+
+	if (flags & BRANCH_HAS_PREDICTION)
+		word |= flags & BRANCH_MISPREDICTED ? MISPREDICTED : PREDICTED;
+	if (flags & BRANCH_HAS_CYCLES)
+		word |= (uint64_t)branch->cycles << CYCLES_SHIFT;
+	if (is_extended)
+		word |= (uint64_t)(branch->type - BRANCH_FAULT_ALIGN) << NEW_TYPE_SHIFT;
+	word |= (uint64_t)(is_extended ? TYPE_IS_EXTENDED : branch->type) << TYPE_SHIFT;
+	return word | (uint64_t)branch->speculation << SPECULATION_SHIFT |
+	       (uint64_t)branch->privilege << PRIVILEGE_SHIFT;
+}
+
+void perf_entries_encode(void *entries, const struct branch *branches, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct branch *branch = &branches[count - 1 - i];
+		uint64_t words[] = { htole64(branch->from), htole64(branch->to),
+				     htole64(word_of(branch)) };
+
+		memcpy((char *)entries + i * PERF_ENTRY_SIZE, words, sizeof(words));
+	}
+}
+
 void perf_entries_decode(struct branch *out, const void *entries, size_t count,
 			 const struct capabilities *can)
 {

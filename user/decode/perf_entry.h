@@ -17,4 +17,7 @@ enum {
 void perf_entries_decode(struct branch *out, const void *entries, size_t count,
 			 const struct capabilities *can);
 
+/* The other way round. */
+void perf_entries_encode(void *entries, const struct branch *branches, size_t count);
+
 #endif

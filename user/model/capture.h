@@ -25,7 +25,8 @@ struct capture {
 	struct capabilities can;
 	const char
 		*event; /* what is sampled, as in "cycles at 997 Hz"; NULL if targets are probed */
-	bool has_indirect_sites; /* a file holds samples flagged SAMPLE_IS_INDIRECT_SITE */
+	bool lacks_indirect_sites; /* a file has hits on functions, but no SAMPLE_IS_INDIRECT_SITE
+				    */
 	int64_t wall_clock_offset_ns; /* added to a sample's time, gives Unix time; 0 if unknown */
 };
 

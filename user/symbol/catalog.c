@@ -67,6 +67,7 @@ void catalog_free(struct catalog *catalog)
 	map_free(&catalog->images);
 	map_free(&catalog->builds);
 	map_free(&catalog->targets);
+	map_free(&catalog->named);
 	arena_free(&catalog->lasting);
 	map_free(&catalog->nameless);
 	free(catalog);
@@ -185,8 +186,9 @@ struct location site_location(struct site *site, uint64_t addr)
 {
 	return (struct location){
 		.addr = addr,
+		.has_addr = !is_made_up_address(addr),
 		.symbol = site->symbol ? site->symbol->name : NULL,
 		.offset = site_symbol_offset(site),
-		.module = site->image ? site->image->name : NULL,
+		.module = site->image && *site->image->name ? site->image->name : NULL,
 	};
 }

@@ -14,6 +14,7 @@ struct catalog {
 	struct symbol_search search;
 	bool has_suggested_package, merges_builds;
 	struct map namesakes; /* sites by their function's name and their offset in it */
+	struct map named; /* the images of symbol/named.h */
 	struct map targets;
 	struct arena lasting; /* holds targets and texts */
 	struct map sites; /* by image and offset */

@@ -2,7 +2,7 @@
 /* From addresses to sites and edges: one look-up for a branch that was seen before. */
 #include "symbol/machine_parts.h"
 
-static void validate_caches(struct machine *machine)
+void validate_caches(struct machine *machine)
 {
 	if (unlikely(machine->generation != machine->catalog->generation))
 		drop_caches(machine);

@@ -37,6 +37,7 @@ struct machine {
 };
 
 void drop_caches(struct machine *machine);
+void validate_caches(struct machine *machine);
 void stop_following(struct machine *machine);
 void catch_up(struct machine *machine);
 const struct mapping *find_kernel_mapping(struct machine *machine, uint64_t addr);

@@ -94,6 +94,12 @@ static inline void json_bool(struct json *json, const char *key, bool value)
 		write_text(json->out, "false");
 }
 
+static inline void json_real(struct json *json, const char *key, double value)
+{
+	json_begin_value(json, key);
+	write_format(json->out, "%.9g", value);
+}
+
 /* A string such as "0x1f", since many readers round numbers to 53 bits. */
 static inline void json_address(struct json *json, const char *key, uint64_t addr)
 {

@@ -50,8 +50,10 @@ void location_format(struct location_text *out, struct site *site, uint64_t addr
 	out->length = out->width = 0;
 	if (location.symbol)
 		append_name(out, location.symbol, SYMBOL_ROOM);
-	else
+	else if (location.has_addr)
 		append_hex(out, location.addr);
+	else
+		append_name(out, "[unknown]", SYMBOL_ROOM);
 	if (location.offset) {
 		append_char(out, '+');
 		append_hex(out, location.offset);
@@ -91,7 +93,10 @@ void json_location(struct json *json, const char *key, struct site *site, uint64
 	struct location location = site_location(site, addr);
 
 	json_open_object(json, key);
-	json_address(json, "addr", location.addr);
+	if (location.has_addr)
+		json_address(json, "addr", location.addr);
+	else
+		json_null(json, "addr");
 	json_string(json, "symbol", location.symbol);
 	json_unsigned_if(json, "offset", location.symbol, location.offset);
 	json_string(json, "module", location.module);

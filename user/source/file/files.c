@@ -12,8 +12,7 @@
 #include "source/file/format.h"
 #include "source/file/selection.h"
 
-extern const struct file_format lbr_dump_format __attribute__((weak)),
-	json_lines_format __attribute__((weak)), brstack_format __attribute__((weak));
+extern const struct file_format lbr_dump_format __attribute__((weak));
 
 enum {
 	SNIFF_SIZE = 64 * 1024,

@@ -125,8 +125,7 @@ void cell_write_json(struct json *json, const char *key, const struct cell *cell
 		break;
 	case CELL_RATE:
 	case CELL_MEAN:
-		json_begin_value(json, key);
-		write_format(json->out, "%.9g", cell->real);
+		json_real(json, key, cell->real);
 		break;
 	case CELL_NAME:
 		json_string(json, key, cell->name);

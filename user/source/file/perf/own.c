@@ -37,7 +37,7 @@ static void read_header(struct own_file *own, const struct reading *reading, str
 	takes_word(note, "lbr");
 	capture->can.depth = (unsigned int)take_number(note);
 	capture->can.has_tsx = take_number(note);
-	capture->has_indirect_sites = take_number(note);
+	own->has_indirect_sites = take_number(note);
 	capture->wall_clock_offset_ns = (int64_t)take_number(note);
 	capture->event =
 		*note->rest ? catalog_text(machine_catalog(reading->machine), note->rest) : NULL;
@@ -68,6 +68,7 @@ static void read_target(struct own_file *own, const struct reading *reading, str
 	target.name = note->rest;
 	if (target.kind == TARGET_ENTRY && target.offset)
 		target.kind = TARGET_INSTRUCTION;
+	reading->capture->lacks_indirect_sites |= target.start && !own->has_indirect_sites;
 	if (own->targets.count < NO_TARGET)
 		vec_push(&own->targets,
 			 is_known ? catalog_target(machine_catalog(reading->machine), &target)

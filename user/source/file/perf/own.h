@@ -11,7 +11,7 @@
 
 /* A zeroed one is ready. */
 struct own_file {
-	bool is_ours;
+	bool is_ours, has_indirect_sites;
 	unsigned int version;
 	VEC(const struct target *) targets;
 	struct argument arguments[MAX_ARGUMENTS];

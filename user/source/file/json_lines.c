@@ -1,0 +1,317 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The output of `trace --json` as a source. */
+#include <inttypes.h>
+#include <json-c/json.h>
+#include <stdio.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "source/file/format.h"
+#include "symbol/named.h"
+
+enum {
+	BATCH_SIZE = 256,
+	LONGEST_LINE = 64 << 20
+};
+
+struct reader {
+	const struct reading *reading;
+	struct json_tokener *tokener;
+	struct json_object *next_hit; /* read ahead, so that opening gets past the header */
+	VEC(struct branch) branches;
+	VEC(struct frame) frames;
+	bool has_warned;
+};
+
+/* Each gives NULL, 0 or false for a member that is absent, null or of another type. */
+static struct json_object *member(struct json_object *object, const char *key, enum json_type type)
+{
+	struct json_object *value = NULL;
+
+	json_object_object_get_ex(object, key, &value);
+	return json_object_is_type(value, type) ? value : NULL;
+}
+
+static const char *text_of(struct json_object *object, const char *key)
+{
+	return json_object_get_string(member(object, key, json_type_string));
+}
+
+static uint64_t number_of(struct json_object *object, const char *key)
+{
+	return json_object_get_uint64(member(object, key, json_type_int));
+}
+
+static bool is_true(struct json_object *object, const char *key)
+{
+	return json_object_get_boolean(member(object, key, json_type_boolean));
+}
+
+static bool has_text(struct json_object *object, const char *key, const char *wanted)
+{
+	return wanted && text_of(object, key) && text_equal(text_of(object, key), wanted);
+}
+
+static unsigned int flag_if(bool condition, unsigned int flag)
+{
+	return condition ? flag : 0;
+}
+
+static struct frame read_place(struct machine *machine, struct json_object *object)
+{
+	const char *addr = text_of(object, "addr"), *file = text_of(object, "file");
+	struct location location = { addr ? strtoull(addr, NULL, 16) : 0, addr != NULL,
+				     text_of(object, "symbol"), number_of(object, "offset"),
+				     text_of(object, "module") };
+	struct frame place = machine_named_place(machine, location);
+
+	if (file && number_of(object, "line"))
+		site_name_source(place.site, file, (unsigned int)number_of(object, "line"));
+	return place;
+}
+
+static uint16_t read_flags(struct json_object *object)
+{
+	return (uint16_t)(flag_if(member(object, "mispredicted", json_type_boolean),
+				  BRANCH_HAS_PREDICTION) |
+			  flag_if(is_true(object, "mispredicted"), BRANCH_MISPREDICTED) |
+			  flag_if(member(object, "in_tx", json_type_boolean), BRANCH_HAS_TSX) |
+			  flag_if(is_true(object, "in_tx"), BRANCH_IN_TX) |
+			  flag_if(is_true(object, "abort"), BRANCH_TX_ABORT) |
+			  (member(object, "cycles", json_type_int)
+				   ? BRANCH_HAS_CYCLES
+				   : flag_if(member(object, "latency", json_type_int),
+					     BRANCH_HAS_LATENCY)) |
+			  flag_if(member(object, "taken", json_type_boolean) &&
+					  !is_true(object, "taken"),
+				  BRANCH_NOT_TAKEN) |
+			  flag_if(is_true(object, "unverified"), BRANCH_UNVERIFIED) |
+			  flag_if(is_true(object, "after_gap"), BRANCH_AFTER_GAP));
+}
+
+static struct branch read_branch(struct machine *machine, struct json_object *object)
+{
+	struct frame from = read_place(machine, member(object, "from", json_type_object));
+	struct frame to = read_place(machine, member(object, "to", json_type_object));
+	uint64_t cycles = number_of(object, "cycles") | number_of(object, "latency"),
+		 entries = number_of(object, "entries");
+	struct branch branch = { from.addr,
+				 to.addr,
+				 machine_join(machine, from.site, to.site),
+				 .cycles = (uint16_t)MIN(cycles, UINT16_MAX),
+				 .flags = read_flags(object),
+				 .entries =
+					 (uint8_t)(entries && entries <= UINT8_MAX ? entries : 1) };
+	const char *type = text_of(object, "type");
+
+	for (uint8_t i = 1; type && i < BRANCH_TYPE_COUNT; i++)
+		branch.type = branch_type_name(i) && text_equal(type, branch_type_name(i))
+				      ? i
+				      : branch.type;
+	for (uint8_t i = 1; i <= SPECULATION_CORRECT; i++) {
+		branch.speculation = has_text(object, "speculation", speculation_name(i))
+					     ? i
+					     : branch.speculation;
+		branch.privilege =
+			has_text(object, "privilege", privilege_name(i)) ? i : branch.privilege;
+	}
+	return branch;
+}
+
+static void read_arrays(struct reader *reader, struct json_object *hit, struct sample *sample)
+{
+	struct json_object *branches = member(hit, "branches", json_type_array),
+			   *stack = member(hit, "stack", json_type_array);
+
+	reader->branches.count = reader->frames.count = 0;
+	for (size_t i = 0; branches && i < json_object_array_length(branches); i++)
+		vec_push(&reader->branches,
+			 read_branch(sample->machine, json_object_array_get_idx(branches, i)));
+	for (size_t i = 0; stack && i < json_object_array_length(stack); i++)
+		vec_push(&reader->frames,
+			 read_place(sample->machine, json_object_array_get_idx(stack, i)));
+	sample->branches = reader->branches.at;
+	sample->count = reader->branches.count;
+	sample->stack = reader->frames.at;
+	sample->stack_depth = reader->frames.count;
+	sample->flags |= flag_if(stack, SAMPLE_HAS_STACK);
+}
+
+/* A hit does not give its target's address, but the branch that enters it does. */
+static const struct target *read_target(const struct reading *reading, struct json_object *hit,
+					const struct sample *sample)
+{
+	struct target target = { .name = text_of(hit, "target") };
+	const struct branch *last = sample->count ? &sample->branches[sample->count - 1] : NULL;
+
+	if (!target.name)
+		return NULL;
+	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
+		target.via = has_text(hit, "via", mechanism_name(via)) ? via : target.via;
+	target.kind = mechanism_kind(target.via);
+	if (target.kind == TARGET_ENTRY && last && !site_symbol_offset(last->edge->to))
+		target.start = last->to;
+	return catalog_target(machine_catalog(reading->machine), &target);
+}
+
+static void read_context(struct json_object *hit, struct sample *sample)
+{
+	static const char *const reasons[REMOVAL_COUNT] = { "tracer", "empty", "stale",
+							    "wrong_path", "partial" };
+
+	sample->time_ns = number_of(hit, "time_ns");
+	sample->cpu = (uint32_t)number_of(hit, "cpu");
+	sample->pid = (uint32_t)number_of(hit, "pid");
+	sample->tid = (uint32_t)number_of(hit, "tid");
+	sample->retval = json_object_get_int64(member(hit, "retval", json_type_int));
+	sample->delivered = member(hit, "delivered", json_type_int) ? number_of(hit, "delivered")
+								    : sample->count;
+	snprintf(sample->comm, sizeof(sample->comm), "%s",
+		 text_of(hit, "comm") ? text_of(hit, "comm") : "");
+	for (size_t i = 0; i < REMOVAL_COUNT; i++)
+		sample->removed[i] =
+			(uint32_t)number_of(member(hit, "removed", json_type_object), reasons[i]);
+	sample->flags |=
+		flag_if(member(hit, "time_ns", json_type_int), SAMPLE_HAS_TIME) |
+		flag_if(member(hit, "cpu", json_type_int), SAMPLE_HAS_CPU) |
+		flag_if(member(hit, "pid", json_type_int), SAMPLE_HAS_TASK) |
+		flag_if(text_of(hit, "comm"), SAMPLE_HAS_COMM) |
+		flag_if(sample->target && member(hit, "retval", json_type_int), SAMPLE_HAS_RETVAL);
+}
+
+static void read_other(const struct reading *reading, struct json_object *line)
+{
+	struct capture *capture = reading->capture;
+	struct totals *totals = reading->totals;
+
+	if (has_text(line, "kind", "header")) {
+		capture->kernel = text_of(line, "kernel")
+					  ? catalog_text(machine_catalog(reading->machine),
+							 text_of(line, "kernel"))
+					  : NULL;
+		capture->can.depth = (unsigned int)number_of(line, "depth");
+		for (enum origin origin = 0; origin <= ORIGIN_SPE; origin++)
+			capture->origin = has_text(line, "source", origin_name(origin))
+						  ? origin
+						  : capture->origin;
+	} else if (has_text(line, "kind", "summary")) {
+		totals->lost += number_of(line, "lost");
+		totals->missed += number_of(line, "missed");
+		totals->thinned += number_of(line, "thinned");
+		totals->untrusted += number_of(line, "untrusted");
+	} else {
+		totals->skipped++;
+	}
+}
+
+static void skip_damage(struct reader *reader, uint64_t offset)
+{
+	if (!reader->has_warned)
+		log_warning("%s is not valid JSON in the line at offset %" PRIu64,
+			    reader->reading->input->name, offset);
+	reader->has_warned = true;
+	reader->reading->totals->skipped++;
+}
+
+/* Parses the line at the input, which may be longer than the window. NULL unless it is an object.
+ */
+static struct json_object *parse_line(struct reader *reader)
+{
+	struct input *input = reader->reading->input;
+	struct json_object *object = NULL;
+	uint64_t start = input->offset;
+	const uint8_t *end = NULL;
+	bool has_begun = false, wants_more = true;
+
+	json_tokener_reset(reader->tokener);
+	for (size_t ready; !end && (ready = input_peek(input, 1));) {
+		end = memchr(input->at, '\n', ready);
+
+		size_t size = end ? (size_t)(end + 1 - input->at) : ready;
+		const uint8_t *from = has_begun ? input->at : memchr(input->at, '{', size);
+
+		has_begun = from != NULL;
+		if (from && wants_more && input->offset - start < LONGEST_LINE) {
+			object = json_tokener_parse_ex(reader->tokener, (const char *)from,
+						       (int)(input->at + size - from));
+			wants_more =
+				json_tokener_get_error(reader->tokener) == json_tokener_continue;
+		}
+		input_consume(input, size);
+	}
+	if (has_begun && !object)
+		skip_damage(reader, start);
+	return object;
+}
+
+static void read_ahead(struct reader *reader)
+{
+	json_object_put(reader->next_hit);
+	reader->next_hit = NULL;
+	while (!reader->next_hit && input_peek(reader->reading->input, 1)) {
+		struct json_object *line = parse_line(reader);
+
+		if (has_text(line, "kind", "hit")) {
+			reader->next_hit = line;
+		} else if (line) {
+			read_other(reader->reading, line);
+			json_object_put(line);
+		}
+	}
+}
+
+static void *open_reader(const struct reading *reading, struct error *error)
+{
+	struct reader *reader = xcalloc(1, sizeof(*reader));
+
+	(void)error;
+	reader->reading = reading;
+	reader->tokener = json_tokener_new();
+	read_ahead(reader);
+	reading->capture->lacks_indirect_sites = text_of(reader->next_hit, "target") != NULL;
+	return reader;
+}
+
+static enum pump_result pump(void *context, struct sink sink, struct error *error)
+{
+	struct reader *reader = context;
+	const struct reading *reading = reader->reading;
+
+	(void)error;
+	for (int i = 0; i < BATCH_SIZE && reader->next_hit; i++) {
+		struct sample sample = { reading->capture, reading->machine,
+					 .flags = SAMPLE_IS_LOCATED };
+
+		read_arrays(reader, reader->next_hit, &sample);
+		sample.target = read_target(reading, reader->next_hit, &sample);
+		read_context(reader->next_hit, &sample);
+		if (!sink.take(sink.context, &sample))
+			return PUMP_ENDED;
+		read_ahead(reader);
+	}
+	return reader->next_hit ? PUMP_MORE : PUMP_ENDED;
+}
+
+static void close_reader(void *context)
+{
+	struct reader *reader = context;
+
+	json_object_put(reader->next_hit);
+	json_tokener_free(reader->tokener);
+	vec_free(&reader->branches);
+	vec_free(&reader->frames);
+	free(reader);
+}
+
+static bool holds(const uint8_t *bytes, size_t size, const char *text)
+{
+	return memmem(bytes, size, text, strlen(text)) != NULL;
+}
+
+static bool recognise(const uint8_t *bytes, size_t size)
+{
+	return holds(bytes, size, "\"kind\"") &&
+	       (holds(bytes, size, "\"header\"") || holds(bytes, size, "\"hit\""));
+}
+
+const struct file_format json_lines_format = { "json", recognise, open_reader, pump, close_reader };
