@@ -15,6 +15,8 @@ struct command {
 int trace_main(int argc, char **argv, struct error *error);
 int top_main(int argc, char **argv, struct error *error);
 int report_main(int argc, char **argv, struct error *error);
+int record_main(int argc, char **argv, struct error *error);
+int diff_main(int argc, char **argv, struct error *error);
 int decode_main(int argc, char **argv, struct error *error);
 int decode_lbr_main(int argc, char **argv, struct error *error);
 int decode_pt_main(int argc, char **argv, struct error *error);

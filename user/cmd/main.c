@@ -13,6 +13,8 @@ static const struct command commands[] = {
 	{ "trace", trace_main, "Print each hit with the branches that led to it" },
 	{ "top", top_main, "Show live tables of branches, for targets or the whole machine" },
 	{ "report", report_main, "Print the same tables once" },
+	{ "record", record_main, "Save hits or samples as perf.data" },
+	{ "diff", diff_main, "Show which branches changed between two files" },
 	{ "decode", decode_main, "Explain raw LBR registers, Intel PT or Arm SPE" },
 	{ "list", list_main, "Show what can be traced here" },
 	{ "doctor", doctor_main, "Say what this machine can do, and how to fix what it cannot" },

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* `diff`: which branches changed between two files. */
+#include "view/diff.h"
+
+#include "cmd/arguments.h"
+#include "cmd/commands.h"
+#include "cmd/output.h"
+#include "cmd/run.h"
+#include "cmd/symbol_options.h"
+
+enum {
+	KEY_LIMIT = FIRST_LONG_KEY,
+	KEY_NO_FOLD,
+	DEFAULT_TEXT_ROWS = 30
+};
+
+struct comparison {
+	const char *paths[2];
+	struct run_options options;
+	struct output_options output_options;
+	size_t limit;
+	bool has_limit;
+	struct diff *diff;
+	enum side side;
+};
+
+static const char help[] =
+	"Show the branches and paths that appeared, vanished, or changed their share, mispredict rate or cycles, surest first. "
+	"OLD and NEW are files of any kind, or folders.\v"
+	"Example:\n"
+	"  branchsnoop diff before.data after.data";
+
+static const struct argp_option options_table[] = {
+	{ "limit", KEY_LIMIT, "N", 0, "Show N changes (30, or all with --json); 0 for all", 0 },
+	{ "no-fold", KEY_NO_FOLD, NULL, 0, "One branch for each hardware entry", 0 },
+	{ 0 },
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+	struct comparison *comparison = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &comparison->options.search;
+		state->child_inputs[1] = &comparison->output_options;
+		return 0;
+	case KEY_LIMIT:
+		comparison->limit = argument_number("--limit", value, 0, UINT64_MAX);
+		comparison->has_limit = true;
+		return 0;
+	case KEY_NO_FOLD:
+		comparison->options.no_fold = true;
+		return 0;
+	case ARGP_KEY_ARG:
+		if (state->arg_num > NEW)
+			return ARGP_ERR_UNKNOWN;
+		comparison->paths[state->arg_num] = value;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static void count_sample(void *context, const struct sample *sample)
+{
+	struct comparison *comparison = context;
+
+	diff_add(comparison->diff, comparison->side, sample);
+}
+
+static int read_side(struct comparison *comparison, enum side side, struct catalog *catalog,
+		     struct error *error)
+{
+	struct file_request *files = &comparison->options.files;
+	struct run *run = NULL;
+
+	comparison->side = side;
+	files->paths.count = 0;
+	files->shows_progress = true;
+	vec_push(&files->paths, comparison->paths[side]);
+
+	int result = run_open(&run, &comparison->options, catalog, error)
+			     ? -1
+			     : run_to_end(run, (struct consumer){ count_sample, NULL, comparison },
+					  error);
+
+	if (!result)
+		run_summarise(run);
+	run_close(run);
+	return result;
+}
+
+static int compare(struct comparison *comparison, struct output *output, struct error *error)
+{
+	struct catalog *catalog = catalog_new();
+
+	comparison->diff = diff_new();
+	catalog_merge_builds(catalog);
+
+	int result = read_side(comparison, OLD, catalog, error)
+			     ? -1
+			     : read_side(comparison, NEW, catalog, error);
+
+	if (!result && comparison->output_options.json)
+		json_changes(output->writer, diff_changes(comparison->diff), comparison->limit);
+	else if (!result)
+		write_changes((struct pen){ output->writer, output->color },
+			      diff_changes(comparison->diff),
+			      comparison->has_limit ? comparison->limit : DEFAULT_TEXT_ROWS);
+	diff_free(comparison->diff);
+	catalog_free(catalog);
+	vec_free(&comparison->options.files.paths);
+	return result;
+}
+
+int diff_main(int argc, char **argv, struct error *error)
+{
+	static const struct argp_child children[] = { { &symbol_argp, 0, "Symbols:", 5 },
+						      { &output_argp, 0, "Output:", 9 },
+						      { 0 } };
+	static const struct argp argp = { .options = options_table,
+					  .parser = parse_option,
+					  .args_doc = "OLD NEW",
+					  .doc = help,
+					  .children = children };
+	struct comparison comparison = { 0 };
+	struct output output;
+
+	argp_parse(&argp, argc, argv, 0, NULL, &comparison);
+	if (!comparison.paths[NEW]) {
+		fail_usage(error, "diff needs two files");
+		return error_fix(error, "write branchsnoop diff OLD NEW");
+	}
+	if (output_open(&output, &comparison.output_options, error))
+		return -1;
+	return output_close(&output, compare(&comparison, &output, error), error);
+}
