@@ -6,7 +6,7 @@
 
 void remove_tracer_frames(struct sample *sample)
 {
-	while (sample->stack_depth && site_role(sample->stack->site) != ROLE_PLAIN) {
+	while (sample->stack_depth && is_tracer_code(sample->stack->site)) {
 		sample->stack++;
 		sample->stack_depth--;
 	}
@@ -17,7 +17,7 @@ void remove_tracer_frames(struct sample *sample)
 	for (size_t i = 0; i < sample->stack_depth; i++) {
 		struct frame *frame = &sample->stack[i];
 
-		if (site_role(frame->site) == ROLE_PLAIN)
+		if (!is_tracer_code(frame->site))
 			sample->stack[kept++] = *frame;
 		else if (kept && i + 1 < sample->stack_depth &&
 			 frame[1].site->symbol == sample->stack[kept - 1].site->symbol)

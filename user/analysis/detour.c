@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/sieve.h"
+
 #include "base/text.h"
 #include "decode/insn.h"
 #include "symbol/image.h"
@@ -31,7 +32,7 @@ struct step {
 	enum branch_type type;
 };
 
-static struct step step_ending_at(const struct sample *sample, size_t last)
+static inline struct step step_ending_at(const struct sample *sample, size_t last)
 {
 	const struct branch *branches = sample->branches;
 	size_t first = last;
@@ -55,11 +56,6 @@ static bool is_probe_offset(uint64_t offset)
 static bool is_after_probe(const struct site *site)
 {
 	return site->symbol && is_probe_offset(site_symbol_offset(site) - CALL_SIZE);
-}
-
-static bool is_interrupt_return(const struct site *site)
-{
-	return site->symbol && text_equal(site->symbol->name, "native_irq_return_iret");
 }
 
 static bool is_inside(const struct detour *detour, uint64_t addr)
@@ -122,7 +118,7 @@ static bool leaves_instruction(const struct detour *detour, const struct step *s
 	if (detour->probe)
 		return step->from_addr == detour->probe && !is_inside(detour, step->to_addr) &&
 		       site_role(step->to) != ROLE_PLAIN;
-	return site_role(step->from) == ROLE_PLAIN && !is_interrupt_return(step->from) &&
+	return site_role(step->from) == ROLE_PLAIN &&
 	       (site_role(step->to) == ROLE_BREAKPOINT_ENTRY
 			? site_symbol_offset(step->to) == 0
 			: site_role(step->to) == ROLE_KPROBE_SLOT && step->type == BRANCH_UNCOND);
@@ -191,8 +187,7 @@ static bool resumes(const struct detour_finder *finder, const struct sample *sam
 	bool after_probe = is_after_probe(step->to);
 
 	if (from == ROLE_KPROBE_SLOT ||
-	    (from == ROLE_PLAIN && step->type != BRANCH_COND && is_interrupt_return(step->from) &&
-	     ends_breakpoint(sample, step->first))) {
+	    (from == ROLE_INTERRUPT_RETURN && ends_breakpoint(sample, step->first))) {
 		*detour = (struct detour){ .kind = TARGET_INSTRUCTION };
 		return true;
 	}
@@ -219,6 +214,13 @@ void mark_detours(struct detour_finder *finder, struct sample *sample)
 
 	sieve_mark(sample, at, sample->count, REMOVED_TRACER);
 	while (at > 0) {
+		/* Nearly every entry leaves ordinary code, which only a tracepoint returns from. */
+		if (likely(site_role(sample->branches[at - 1].edge->from) == ROLE_PLAIN &&
+			   !finder->tracepoint_returns.count)) {
+			at--;
+			continue;
+		}
+
 		struct step step = step_ending_at(sample, at - 1);
 
 		at = step.first;

@@ -218,7 +218,10 @@ void fold_sample(struct sample *sample)
 
 	if (sample->capture->origin == ORIGIN_CALLCHAIN)
 		return;
-	for (size_t i = 0; i < sample->count;) {
+	/* Until the first thunk, every branch stays where it is. */
+	while (folder.kept < sample->count && sample->branches[folder.kept].edge->is_plain)
+		folder.kept++;
+	for (size_t i = folder.kept; i < sample->count;) {
 		const struct branch *branch = &sample->branches[i];
 
 		if (touches_thunk(&folder, branch) && is_near(branch)) {

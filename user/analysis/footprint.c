@@ -4,15 +4,9 @@
 #include "analysis/sieve.h"
 #include "symbol/role.h"
 
-/* Code that only a tracer runs. */
-static bool is_tracer_only(struct site *site)
-{
-	return site_role(site) != ROLE_PLAIN && site_role(site) != ROLE_THUNK;
-}
-
 static bool proves_tracer(const struct branch *branch)
 {
-	return is_tracer_only(branch->edge->from) || is_tracer_only(branch->edge->to);
+	return is_tracer_code(branch->edge->from) || is_tracer_code(branch->edge->to);
 }
 
 static void learn_site(struct footprint *footprint, struct site *site)
@@ -37,7 +31,7 @@ void footprint_learn(struct footprint *footprint, const struct sample *sample)
 
 static bool is_in_footprint(const struct footprint *footprint, struct site *site)
 {
-	return site_role(site) != ROLE_PLAIN ||
+	return is_tracer_code(site) || site_role(site) == ROLE_THUNK ||
 	       map_get(&footprint->functions, (uintptr_t)site->symbol, 0);
 }
 

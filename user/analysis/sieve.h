@@ -22,7 +22,9 @@ static inline void sieve_sweep(struct sample *sample, bool leaves_gaps)
 	size_t kept = 0;
 	uint16_t gap = 0;
 
-	for (size_t i = 0; i < sample->count; i++) {
+	while (kept < sample->count && sample->branches[kept].entries)
+		kept++;
+	for (size_t i = kept; i < sample->count; i++) {
 		if (!sample->branches[i].entries) {
 			gap = kept && leaves_gaps ? BRANCH_AFTER_GAP : 0;
 			continue;

@@ -7,7 +7,9 @@
 #include "base/alloc.h"
 
 enum {
-	FIRST_ROOM = 16
+	FIRST_ROOM = 16,
+	/* Smaller tables stay nearly empty: each collision costs a mispredicted branch. */
+	SPARSE_ROOM = 4096,
 };
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
@@ -42,7 +44,7 @@ static void grow(struct map *map)
 
 void map_put(struct map *map, uint64_t a, uint64_t b, void *value)
 {
-	if (map->count >= map->room / 2)
+	if (map->count >= map->room / (map->room < SPARSE_ROOM ? 8 : 2))
 		grow(map);
 
 	struct map_slot *slot = map_probe(map, a, b);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/bits.h"
+#include "base/macros.h"
 
 /* Where the fields lie in an entry's third word. The bits above them are not always zero. */
 enum {
@@ -19,6 +20,14 @@ enum {
 	PRIVILEGE_SHIFT = 30,
 	TYPE_IS_EXTENDED = 15,
 };
+
+static uint64_t word_at(const char *entry, size_t index)
+{
+	uint64_t word;
+
+	memcpy(&word, entry + index * sizeof(word), sizeof(word));
+	return le64toh(word);
+}
 
 static uint8_t type_of(uint64_t word)
 {
@@ -36,24 +45,19 @@ static uint8_t privilege_of(uint64_t word)
 	return privilege <= PRIVILEGE_HYPERVISOR ? (uint8_t)privilege : PRIVILEGE_UNKNOWN;
 }
 
-static uint16_t flags_of(uint64_t word, const struct capabilities *can)
-{
-	uint16_t flags = 0;
+/* The flags for each value of the lowest four bits. Looking up beats testing, as they are random.
+ */
+#define PREDICTIONS(more)                                             \
+	(more), (more) | BRANCH_HAS_PREDICTION | BRANCH_MISPREDICTED, \
+		(more) | BRANCH_HAS_PREDICTION,                       \
+		(more) | BRANCH_HAS_PREDICTION | BRANCH_MISPREDICTED
 
-	if (word & (MISPREDICTED | PREDICTED))
-		flags |= BRANCH_HAS_PREDICTION;
-	if (word & MISPREDICTED)
-		flags |= BRANCH_MISPREDICTED;
-	if (can->has_tsx || word & (IN_TX | TX_ABORT))
-		flags |= BRANCH_HAS_TSX;
-	if (word & IN_TX)
-		flags |= BRANCH_IN_TX;
-	if (word & TX_ABORT)
-		flags |= BRANCH_TX_ABORT;
-	if (bit_field(word, CYCLES_SHIFT, 16))
-		flags |= BRANCH_HAS_CYCLES;
-	return flags;
-}
+static const uint16_t low_flags[] = {
+	PREDICTIONS(0),
+	PREDICTIONS(BRANCH_HAS_TSX | BRANCH_IN_TX),
+	PREDICTIONS(BRANCH_HAS_TSX | BRANCH_TX_ABORT),
+	PREDICTIONS(BRANCH_HAS_TSX | BRANCH_IN_TX | BRANCH_TX_ABORT),
+};
 
 static uint64_t word_of(const struct branch *branch)
 {
@@ -87,22 +91,27 @@ void perf_entries_encode(void *entries, const struct branch *branches, size_t co
 void perf_entries_decode(struct branch *out, const void *entries, size_t count,
 			 const struct capabilities *can)
 {
-	for (size_t i = 0; i < count; i++) {
-		uint64_t words[PERF_ENTRY_SIZE / sizeof(uint64_t)];
+	uint16_t tsx = can->has_tsx ? BRANCH_HAS_TSX : 0;
+	const char *entry = entries;
 
-		memcpy(words, (const char *)entries + i * PERF_ENTRY_SIZE, sizeof(words));
+	for (size_t left = count; left--; entry += PERF_ENTRY_SIZE) {
+		struct branch *branch = &out[left];
+		uint64_t word = word_at(entry, 2);
+		uint16_t cycles = (uint16_t)bit_field(word, CYCLES_SHIFT, 16);
 
-		uint64_t word = le64toh(words[2]);
-
-		out[count - 1 - i] = (struct branch){
-			.from = le64toh(words[0]),
-			.to = le64toh(words[1]),
-			.cycles = (uint16_t)bit_field(word, CYCLES_SHIFT, 16),
-			.flags = flags_of(word, can),
+		*branch = (struct branch){
+			.from = word_at(entry, 0),
+			.to = word_at(entry, 1),
+			.cycles = cycles,
+			.flags = low_flags[word % ARRAY_SIZE(low_flags)] | tsx |
+				 (cycles ? BRANCH_HAS_CYCLES : 0),
 			.entries = 1,
-			.type = type_of(word),
-			.speculation = (uint8_t)bit_field(word, SPECULATION_SHIFT, 2),
-			.privilege = privilege_of(word),
 		};
+		/* Most hardware gives none of these. */
+		if (word >> TYPE_SHIFT) {
+			branch->type = type_of(word);
+			branch->speculation = (uint8_t)bit_field(word, SPECULATION_SHIFT, 2);
+			branch->privilege = privilege_of(word);
+		}
 	}
 }

@@ -22,6 +22,7 @@ static const struct {
 	{ "arch_rethook_trampoline", ROLE_RETURN_HOOK },
 	{ "__kretprobe_trampoline", ROLE_RETURN_HOOK },
 	{ "return_to_handler", ROLE_RETURN_HOOK },
+	{ "native_irq_return_iret", ROLE_INTERRUPT_RETURN },
 	{ "asm_exc_int3", ROLE_BREAKPOINT_ENTRY },
 	{ "__traceiter_*", ROLE_TRACEPOINT_GLUE },
 	{ "__SCT__tp_func_*", ROLE_TRACEPOINT_GLUE },

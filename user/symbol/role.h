@@ -8,6 +8,8 @@
 enum role {
 	ROLE_PLAIN = 1,
 	ROLE_THUNK, /* a retpoline or return thunk */
+	ROLE_INTERRUPT_RETURN, /* x86's one iret */
+	/* From here on, code that only a tracer runs. */
 	ROLE_TRAMPOLINE, /* where a function probe, anyone's, leaves the function for */
 	ROLE_RETURN_HOOK, /* what a kretprobe puts in place of a return address */
 	ROLE_TRACEPOINT_GLUE, /* what a tracepoint calls */
@@ -23,6 +25,11 @@ static inline enum role site_role(struct site *site)
 	if (!site->role)
 		site->role = (uint8_t)role_find(site);
 	return site->role;
+}
+
+static inline bool is_tracer_code(struct site *site)
+{
+	return site_role(site) >= ROLE_TRAMPOLINE;
 }
 
 #endif

@@ -102,7 +102,7 @@ static inline void table_count(struct table *table, struct counter *counter,
 
 	counter->count++;
 	counter->predictions += has_prediction;
-	counter->mispredicted += has_prediction && flags & BRANCH_MISPREDICTED;
+	counter->mispredicted += has_prediction & ((flags & BRANCH_MISPREDICTED) != 0);
 	if (flags & BRANCH_HAS_CYCLES) {
 		size_t grown = histogram_add(&counter->cycles, branch->cycles);
 
