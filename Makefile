@@ -8,6 +8,7 @@
 #   make programs   build the workloads of tests/programs
 #   make lab        open a shell in a virtual machine that has branch records
 #   make bench      measure against other tools
+#   make fuzz       run the fuzzers of tests/fuzz
 #   make install    honours PREFIX and DESTDIR, as does `make uninstall`
 #
 # Settings: CC, CFLAGS, CPPFLAGS, LDFLAGS, CLANG, BPFTOOL, ARCH (x86 or arm64),
@@ -31,6 +32,7 @@ include make/toolchain.mk
 include make/bpf.mk
 include make/user.mk
 include make/tests.mk
+include make/fuzz.mk
 include make/test-tools.mk
 include make/bench.mk
 include make/lint.mk
