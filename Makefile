@@ -29,6 +29,7 @@ BINARY := $(BUILD)/branchsnoop
 all: $(BINARY)
 
 include make/toolchain.mk
+include make/libipt.mk
 include make/bpf.mk
 include make/user.mk
 include make/tests.mk

@@ -9,7 +9,7 @@ ARCHIVE := $(BUILD)/libbranchsnoop.a
 WARNINGS := -Wall -Wextra -Wconversion -Wstrict-prototypes -Wmissing-prototypes
 # -iquote keeps our "bpf/..." apart from libbpf's <bpf/...>. Skeletons are generated
 # code, so they are system headers, which our warnings leave alone.
-HOST_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBRANCHSNOOP_VERSION='"$(VERSION)"' \
+HOST_FLAGS := -std=gnu11 -D_GNU_SOURCE $(OPTIONAL_FLAGS) -DBRANCHSNOOP_VERSION='"$(VERSION)"' \
 	-iquote user -iquote . -isystem $(BUILD)/bpf $(call pkg_config,--cflags,$(LIBRARIES))
 HOST_LIBS := -Wl,--as-needed $(call pkg_config,--libs,$(LIBRARIES)) $(PLAIN_LIBRARIES) $(LDLIBS)
 

@@ -153,7 +153,7 @@ static enum branch_type type_within_ring(struct machine *machine, const struct b
 /* The kernel blanks the addresses that a reader may not see. */
 static bool is_blank(uint64_t addr)
 {
-	return addr == 0 || addr == UINT64_MAX;
+	return addr == 0 || addr == UINT64_MAX || addr == MADE_UP_ADDRESS;
 }
 
 static enum branch_type find_type(struct machine *machine, const struct branch *branch)

@@ -11,15 +11,13 @@ enum {
 
 static void remove_void_entries(struct sample *sample)
 {
-	/* A trace without its code knows where a branch went, but not from where. */
-	bool keeps_bare_targets = sample->capture->origin != ORIGIN_LBR;
+
 	bool found = false;
 
 	for (size_t i = 0; i < sample->count; i++) {
 		const struct branch *branch = &sample->branches[i];
 
-		if ((branch->from || (branch->to && keeps_bare_targets)) &&
-		    branch->speculation != SPECULATION_WRONG_PATH)
+		if (branch->from && branch->speculation != SPECULATION_WRONG_PATH)
 			continue;
 		sieve_mark(sample, i, i + 1, branch->from ? REMOVED_WRONG_PATH : REMOVED_EMPTY);
 		found = true;

@@ -12,8 +12,6 @@
 #include "source/file/format.h"
 #include "source/file/selection.h"
 
-extern const struct file_format lbr_dump_format __attribute__((weak));
-
 enum {
 	SNIFF_SIZE = 64 * 1024,
 	PROGRESS_MS = 500
@@ -90,8 +88,6 @@ static const struct file_format *choose_format(struct input *input, const char *
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++) {
 		const struct file_format *format = formats[i];
 
-		if (!format)
-			continue;
 		/* A trace of that kind may be wrapped in a perf.data. */
 		if (name && format != &perf_data_format
 			    ? text_equal(name, format->name)

@@ -2,10 +2,8 @@
 /* Raw traces as sources, and any trace as chunks for `decode`. */
 #include "source/file/trace.h"
 
+#include "decode/pt.h"
 #include "source/file/perf/aux.h"
-
-extern const struct trace_decoder pt_decoder __attribute__((weak)),
-	spe_decoder __attribute__((weak));
 
 struct raw_trace {
 	struct input *input;
@@ -65,20 +63,16 @@ static void close_raw(void *reader)
 
 static bool has_sync_point(const uint8_t *bytes, size_t size)
 {
-	static const char psb[] =
-		"\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82\x02\x82";
-
-	return memmem(bytes, size, psb, strlen(psb)) != NULL;
+	return memmem(bytes, size, PT_SYNC, PT_SYNC_SIZE) != NULL;
 }
 
 /* SPE has no marker, but the hardware starts each record with the sampled instruction's address,
- * after any padding, and follows that with a packet that is not text. */
+ * after any padding. */
 static bool starts_with_spe_record(const uint8_t *bytes, size_t size)
 {
 	enum {
 		INSTRUCTION_ADDRESS = 0xb0,
 		ADDRESS_PACKET_SIZE = 9,
-		ALIGNMENT = 3,
 		RESERVED = 0x0f
 	};
 	size_t at = 0;
@@ -86,7 +80,7 @@ static bool starts_with_spe_record(const uint8_t *bytes, size_t size)
 	while (at < size && !bytes[at])
 		at++;
 	return size - at > ADDRESS_PACKET_SIZE && bytes[at] == INSTRUCTION_ADDRESS &&
-	       !(bytes[at + 1] & ALIGNMENT) && !(bytes[at + ADDRESS_PACKET_SIZE - 1] & RESERVED);
+	       !(bytes[at + ADDRESS_PACKET_SIZE - 1] & RESERVED);
 }
 
 const struct file_format raw_pt_format = { "pt", has_sync_point, open_pt, pump_raw, close_raw };

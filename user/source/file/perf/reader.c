@@ -11,9 +11,6 @@
 #include "decode/perf_entry.h"
 #include "model/branch_filter.h"
 
-extern const struct trace_decoder pt_decoder __attribute__((weak)),
-	spe_decoder __attribute__((weak));
-
 enum {
 	BATCH_SIZE = 2048
 };

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The fields of each SPE packet and record. */
+#include "base/bits.h"
+#include "decode/spe.h"
+
+static const char *const part_names[SPE_PART_COUNT] = { "pc",
+							"target",
+							"data_address",
+							"physical_address",
+							"previous_target",
+							"total_latency",
+							"issue_latency",
+							"translation_latency",
+							"context_el1",
+							"context_el2",
+							"operation",
+							"events",
+							"data_source",
+							"timestamp" };
+
+const char *spe_kind_name(unsigned int kind)
+{
+	static const char *const names[SPE_KIND_END] = {
+		[SPE_PAD] = "pad", "end",	"timestamp", "events",	"data_source",
+		"context",	   "operation", "address",   "counter", "alignment"
+	};
+
+	return NAME_AT(names, kind);
+}
+
+/* Only those that happened are listed. */
+static void explain_events(uint64_t events, struct explanation *out)
+{
+	static const char *const names[] = {
+		"exception",	 "retired",    "l1d_access",	"l1d_refill",	    "tlb_access",
+		"tlb_walk",	 "not_taken",  "mispredicted",	"llc_access",	    "llc_miss",
+		"remote_access", "misaligned", [16] = "in_tx",	"sve_partial",	    "sve_empty",
+		"l2d_access",	 "l2d_miss",   "data_modified", "recently_fetched", "snooped",
+		"streaming_sve", "smcu"
+	};
+
+	for (unsigned int bit = 0; bit < ARRAY_SIZE(names) && events >> bit; bit++)
+		if (events >> bit & 1 && names[bit])
+			explain(out, names[bit], FIELD_FLAG, 1);
+}
+
+static const char *subclass_name(unsigned int class, uint64_t payload)
+{
+	static const struct {
+		uint8_t class, mask, match;
+		const char *name;
+	} subclasses[] = {
+		{ SPE_CLASS_OTHER, 0xf8, 0x00, "plain" },
+		{ SPE_CLASS_OTHER, 0x89, 0x08, "sve" },
+		{ SPE_CLASS_OTHER, 0x89, 0x88, "sme" },
+		{ SPE_CLASS_MEMORY, 0xfe, 0x00, "general" },
+		{ SPE_CLASS_MEMORY, 0xfe, 0x04, "simd_fp" },
+		{ SPE_CLASS_MEMORY, 0xfe, 0x10, "unspecified" },
+		{ SPE_CLASS_MEMORY, 0xfe, 0x14, "mte_tag" },
+		{ SPE_CLASS_MEMORY, 0xfe, 0x20, "memcpy" },
+		{ SPE_CLASS_MEMORY, 0xfe, 0x30, "nv_register" },
+		{ SPE_CLASS_MEMORY, 0xff, 0x25, "memset" },
+		{ SPE_CLASS_MEMORY, 0xe6, 0x06, "atomic" },
+		{ SPE_CLASS_MEMORY, 0xea, 0x0a, "exclusive" },
+		{ SPE_CLASS_MEMORY, 0xe2, 0x02, "extended" },
+		{ SPE_CLASS_MEMORY, 0x0a, 0x08, "sve" },
+		{ SPE_CLASS_MEMORY, 0xfa, 0x40, "gcs" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(subclasses); i++)
+		if (subclasses[i].class == class &&
+		    (payload & subclasses[i].mask) == subclasses[i].match)
+			return subclasses[i].name;
+	return NULL;
+}
+
+static void explain_operation(unsigned int class, uint64_t payload, struct explanation *out)
+{
+	static const char *const classes[] = { "other", "load", "branch" };
+
+	explain_name(out, "class",
+		     class == SPE_CLASS_MEMORY && payload & 1 ? "store" : NAME_AT(classes, class));
+	if (class != SPE_CLASS_BRANCH) {
+		explain_name(out, "subclass", subclass_name(class, payload));
+		return;
+	}
+	explain_name(out, "type", branch_type_name(spe_branch_type(payload)));
+	explain(out, "conditional", FIELD_FLAG, payload & 1);
+	explain(out, "indirect", FIELD_FLAG, payload & 2);
+}
+
+static void explain_address(const struct packet *packet, struct explanation *out)
+{
+	unsigned int index = packet->detail;
+
+	explain_name(out, "of", index <= SPE_PREVIOUS_TARGET ? part_names[index] : NULL);
+	explain(out, "addr", FIELD_HEX, spe_address(index, packet->value));
+	if (index == SPE_DATA_ADDRESS || index == SPE_PHYSICAL_ADDRESS)
+		explain(out, "tag", FIELD_HEX,
+			bit_field(packet->value, 56, index == SPE_DATA_ADDRESS ? 8 : 4));
+	else if (index <= SPE_PREVIOUS_TARGET)
+		explain(out, "el", FIELD_NUMBER, bit_field(packet->value, 61, 2));
+	if (index != SPE_DATA_ADDRESS && index <= SPE_PREVIOUS_TARGET)
+		explain(out, "ns", FIELD_FLAG, packet->value >> 63);
+}
+
+void spe_explain(const struct packet *packet, struct explanation *out)
+{
+	unsigned int kind = packet->kind;
+
+	out->name = spe_kind_name(kind);
+	out->count = 0;
+	if (kind == SPE_ADDRESS || kind == SPE_COUNTER || kind == SPE_CONTEXT)
+		explain(out, "index", FIELD_NUMBER, packet->detail);
+	if (kind == SPE_ADDRESS)
+		explain_address(packet, out);
+	else if (kind == SPE_ALIGNMENT)
+		explain(out, "bytes", FIELD_NUMBER, packet->size);
+	else if (kind != SPE_PAD && kind != SPE_END)
+		explain(out, "value",
+			kind == SPE_COUNTER || kind == SPE_CONTEXT ? FIELD_NUMBER : FIELD_HEX,
+			packet->value);
+	if (kind == SPE_EVENTS)
+		explain_events(packet->value, out);
+	else if (kind == SPE_OPERATION)
+		explain_operation(packet->detail, packet->value, out);
+}
+
+void spe_explain_record(const struct spe_record *record, struct explanation *out)
+{
+	out->name = "record";
+	out->count = 0;
+	for (unsigned int part = 0; part < SPE_PART_COUNT; part++) {
+		bool is_address = part <= SPE_PREVIOUS_TARGET;
+		enum field_kind kind =
+			is_address || part >= SPE_PART_OPERATION ? FIELD_HEX : FIELD_NUMBER;
+
+		explain(out, part_names[part], record->present & BIT(part) ? kind : FIELD_ABSENT,
+			is_address ? spe_address(part, record->parts[part]) : record->parts[part]);
+	}
+	if (record->present & BIT(SPE_PART_OPERATION))
+		explain_operation(record->operation_class, record->parts[SPE_PART_OPERATION], out);
+	explain_events(record->parts[SPE_PART_EVENTS], out);
+}

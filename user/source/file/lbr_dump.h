@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* A dump of the LBR registers, from a file. */
+#ifndef BRANCHSNOOP_SOURCE_FILE_LBR_DUMP_H
+#define BRANCHSNOOP_SOURCE_FILE_LBR_DUMP_H
+
+#include "decode/lbr.h"
+#include "source/file/input.h"
+
+/* Reads all of @input into the zeroed @dump. */
+int lbr_dump_read(struct lbr_dump *dump, struct input *input, struct error *error);
+
+#endif

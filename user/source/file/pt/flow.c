@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "source/file/pt/flow.h"
+
+#ifndef HAVE_LIBIPT
+
+struct flow_result flow_follow(struct flow *flow, struct history *history, const uint8_t *bytes,
+			       size_t size)
+{
+	(void)flow, (void)history, (void)bytes, (void)size;
+	return (struct flow_result){ .fault = "this branchsnoop was built without libipt" };
+}
+
+#else
+
+#include <intel-pt.h>
+
+#include "decode/insn.h"
+#include "source/file/walker.h"
+
+enum {
+	PAGE_BYTES = 4096,
+	CACHED_PAGES = 16,
+	LONGEST_SILENCE =
+		1 << 20, /* instructions without a packet: a loop that the trace never left */
+};
+
+struct follower {
+	struct flow *flow;
+	struct history *history;
+	struct pt_insn_decoder *decoder;
+	uint64_t missing_ip;
+	bool has_reached_next;
+	struct page {
+		uint64_t start;
+		size_t size;
+		uint8_t bytes[PAGE_BYTES];
+	} pages[CACHED_PAGES];
+};
+
+static int read_code(uint8_t *bytes, size_t size, const struct pt_asid *space, uint64_t ip,
+		     void *context)
+{
+	struct follower *follower = context;
+	struct page *page = &follower->pages[ip / PAGE_BYTES % CACHED_PAGES];
+	size_t at = ip % PAGE_BYTES;
+
+	(void)space;
+	if (page->start != ip - at || !page->size) {
+		struct sample sample =
+			trace_sample(follower->history->output->reading, follower->history->stream);
+		struct code_address code =
+			site_code(machine_site(sample.machine, sample.pid, ip), ip);
+
+		page->start = ip - at;
+		page->size = machine_read_code(sample.machine, code_minus(code, at), page->bytes,
+					       PAGE_BYTES);
+	}
+	follower->missing_ip = ip;
+	if (at >= page->size)
+		return -pte_nomap;
+	size = MIN(size, page->size - at);
+	memcpy(bytes, page->bytes + at, size);
+	return (int)size;
+}
+
+static void arrive(struct follower *follower, uint64_t ip)
+{
+	struct flow *flow = follower->flow;
+
+	if (flow->type != BRANCH_UNKNOWN && (flow->type != BRANCH_COND || ip != flow->next))
+		history_add(follower->history, flow->from, ip, flow->type);
+	flow->type = BRANCH_UNKNOWN;
+}
+
+static void lose_track(struct follower *follower)
+{
+	follower->flow->type = BRANCH_UNKNOWN;
+	follower->history->has_gap = true;
+}
+
+static void on_instruction(struct follower *follower, const struct pt_insn *executed)
+{
+	struct insn insn = { 0 };
+
+	arrive(follower, executed->ip);
+	if (executed->iclass != ptic_other)
+		insn_decode(executed->mode == ptem_64bit ? ARCH_X86_64 : ARCH_X86_32, executed->raw,
+			    executed->size, executed->ip, &insn);
+	*follower->flow = (struct flow){ executed->ip, executed->ip + executed->size, insn.type };
+}
+
+static bool is_past_first_sync(const struct follower *follower)
+{
+	uint64_t offset = 0;
+
+	return pt_insn_get_sync_offset(follower->decoder, &offset) >= 0 && offset;
+}
+
+static void on_event(struct follower *follower, const struct pt_event *event)
+{
+	if (event->type == ptev_async_branch && !event->ip_suppressed) {
+		arrive(follower, event->variant.async_branch.from);
+		history_add(follower->history, event->variant.async_branch.from,
+			    event->variant.async_branch.to, BRANCH_IRQ);
+	} else if (event->type == ptev_async_disabled) {
+		arrive(follower, event->variant.async_disabled.at);
+		lose_track(follower);
+	} else if (event->type == ptev_disabled || event->type == ptev_overflow ||
+		   event->type == ptev_async_branch) {
+		if (event->type == ptev_disabled && !event->ip_suppressed)
+			arrive(follower, event->variant.disabled.ip);
+		lose_track(follower);
+	} else if (event->type == ptev_exec_mode && event->status_update) {
+		/* This comes at the very instruction at which the next segment starts. */
+		follower->has_reached_next = is_past_first_sync(follower);
+	}
+}
+
+static int take_events(struct follower *follower, int status)
+{
+	while (status >= 0 && status & pts_event_pending && !follower->has_reached_next) {
+		struct pt_event event;
+
+		status = pt_insn_event(follower->decoder, &event, sizeof(event));
+		if (status >= 0)
+			on_event(follower, &event);
+	}
+	return status;
+}
+
+/* Returns 0, or libipt's error. */
+static int follow(struct follower *follower, uint64_t *offset)
+{
+	int status = pt_insn_sync_set(follower->decoder, 0);
+
+	for (unsigned int silence = 0; silence < LONGEST_SILENCE; silence++) {
+		struct pt_insn insn = { 0 };
+		uint64_t before = *offset;
+
+		status = take_events(follower, status);
+		if (status < 0 || follower->has_reached_next ||
+		    follower->history->output->was_refused)
+			return MIN(status, 0);
+
+		/* Where the trace ends, the last branch has a target, but nothing says that more
+		 * ran. */
+		bool is_at_end = status & pts_eos;
+
+		status = pt_insn_next(follower->decoder, &insn, sizeof(insn));
+		if (insn.iclass != ptic_error)
+			on_instruction(follower, &insn);
+		else if (status == -pte_nomap)
+			arrive(follower, insn.ip);
+		if (is_at_end && status != -pte_nomap)
+			return -pte_eos;
+		pt_insn_get_offset(follower->decoder, offset);
+		silence = *offset == before ? silence : 0;
+	}
+	return -pte_noip;
+}
+
+struct flow_result flow_follow(struct flow *flow, struct history *history, const uint8_t *bytes,
+			       size_t size)
+{
+	struct follower follower = { flow, history, .missing_ip = 0 };
+	struct pt_config config;
+	uint64_t offset = 0;
+
+	pt_config_init(&config);
+	config.begin = (uint8_t *)bytes;
+	config.end = config.begin + size;
+	follower.decoder = pt_insn_alloc_decoder(&config);
+	if (!follower.decoder)
+		return (struct flow_result){ .fault = "libipt has no memory" };
+	pt_image_set_callback(pt_insn_get_image(follower.decoder), read_code, &follower);
+
+	int status = follow(&follower, &offset);
+
+	pt_insn_free_decoder(follower.decoder);
+	if (status)
+		lose_track(&follower);
+	if (!status || status == -pte_eos)
+		return (struct flow_result){ .followed = size };
+	return (struct flow_result){ offset, pt_errstr(pt_errcode(status)), status == -pte_nomap,
+				     follower.missing_ip };
+}
+
+#endif

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The fields of a packet or a register. */
+#ifndef BRANCHSNOOP_VIEW_EXPLANATION_H
+#define BRANCHSNOOP_VIEW_EXPLANATION_H
+
+#include "decode/packet.h"
+#include "view/json.h"
+
+/* " key=value" for each. A flag shows as its key, and only if it is set; absent values not at all.
+ */
+void write_fields(struct writer *out, const struct explanation *explanation);
+
+/* As members of the open object. */
+void json_fields(struct json *json, const struct explanation *explanation);
+
+#endif

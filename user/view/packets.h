@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The packets of a hardware trace, one on a line, or counted. */
+#ifndef BRANCHSNOOP_VIEW_PACKETS_H
+#define BRANCHSNOOP_VIEW_PACKETS_H
+
+#include "decode/packet.h"
+#include "view/json.h"
+
+struct packet_view {
+	struct json json; /* its writer serves text too */
+	bool is_json;
+};
+
+/* @cpu is UINT32_MAX if it is not known. */
+void show_packet(struct packet_view *view, uint32_t cpu, uint64_t offset,
+		 const struct explanation *packet);
+
+/* A packet of one of the kinds below PACKET_FIRST_KIND. */
+void show_damage(struct packet_view *view, uint32_t cpu, const struct packet *packet);
+
+struct packet_counts {
+	const char *(*name_of)(unsigned int kind);
+	uint64_t kinds[PACKET_KIND_LIMIT];
+	uint64_t packets, skipped_bytes;
+	struct explanation more; /* what else was counted */
+};
+
+void show_packet_counts(struct packet_view *view, const struct packet_counts *counts);
+
+#endif
