@@ -31,7 +31,7 @@ test_each_key_on_a_finished_run() {
 	press R && see 'COUNT▲'
 	press R '>' && see_no 'COUNT[▼▲]'
 	press '<' && see 'COUNT▼'
-	press / GETPGID && see "matching 'GETPGID' .*row 1 of"
+	press / GETPGID && see "matching 'GETPGID'.* row 1 of"
 	press q && see 'No row matches'
 	press BSpace Enter && see 'q Quit'
 	press Escape && see_no matching
