@@ -17,8 +17,10 @@
 
 /* Jumps only if @condition is true. Left to itself clang often jumps in the usual case instead,
  * which costs an entry. */
+// NOLINTBEGIN(bugprone-macro-parentheses): a label takes none
 #define RARELY_GOTO(condition, label) \
 	asm goto("if %0 != 0 goto %l1" : : "r"((__u64)(condition)) : : label)
+// NOLINTEND(bugprone-macro-parentheses)
 
 enum {
 	SLOT_BITS = 9,

@@ -61,7 +61,7 @@ static struct plan read_plan(int argc, char **argv)
 int main(int argc, char **argv)
 {
 	struct plan plan = read_plan(argc, argv);
-	pthread_t threads[MOST_THREADS];
+	pthread_t threads[MOST_THREADS] = { 0 };
 
 	for (unsigned long i = 0; i < plan.children; i++) {
 		if (fork() == 0) {

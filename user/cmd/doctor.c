@@ -10,6 +10,7 @@
 #include "cmd/doctor_sampling.h"
 #include "cmd/output.h"
 #include "cmd/trial.h"
+#include "decode/lbr.h"
 #include "source/live/cause.h"
 #include "source/live/diagnose.h"
 #include "source/target/tracefs.h"
@@ -122,9 +123,15 @@ static void check_tracefs(struct checkup *checkup)
 
 static void check_pmu(struct checkup *checkup, const struct host *host)
 {
+	const struct lbr_model *model = lbr_model_of(host->cpu.family, host->cpu.model);
 	struct error why = { 0 };
 
 	checkup->depth = host->depth;
+	if (model && model->depth)
+		add_pass(checkup, "cpu", "%s, which should have %u branch records%s", model->name,
+			 model->depth, model->has_call_stack ? " and a call-stack mode" : "");
+	else if (model)
+		add_pass(checkup, "cpu", "%s, which should have branch records", model->name);
 	if (cause_no_records(host, &why))
 		add_failure(checkup, "pmu", &why);
 	else

@@ -73,14 +73,14 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static int create_file(const char *path, bool *is_pipe)
 {
 	struct stat status;
-	char old[PATH_MAX + sizeof(".old")];
+	char backup[PATH_MAX + sizeof(".old")];
 	bool exists = !lstat(path, &status);
 
 	*is_pipe = exists && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode));
 	if (*is_pipe || (exists && S_ISDIR(status.st_mode)))
 		return open(path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
-	snprintf(old, sizeof(old), "%s.old", path);
-	if (exists && rename(path, old))
+	snprintf(backup, sizeof(backup), "%s.old", path);
+	if (exists && rename(path, backup))
 		return -1;
 	return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }

@@ -258,7 +258,8 @@ static int open_run_without_keyboard(struct session *session, struct error *erro
 {
 	struct top *top = session->top;
 
-	if (!isatty(STDIN_FILENO))
+	top->options.live.is_on_screen = isatty(STDIN_FILENO);
+	if (!top->options.live.is_on_screen)
 		return run_open(&session->run, &top->options, top->catalog, error);
 
 	int keyboard = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);

@@ -69,8 +69,10 @@ static inline uint64_t cursor_u64(struct cursor *cursor)
 /* Up to and including a NUL. "" if there is none. */
 static inline const char *cursor_string(struct cursor *cursor)
 {
-	const char *text = cursor_take(
-		cursor, cursor->left ? strnlen((const char *)cursor->at, cursor->left) + 1 : 1);
+	const char *text =
+		cursor_take(cursor, cursor->at && cursor->left
+					    ? strnlen((const char *)cursor->at, cursor->left) + 1
+					    : 1);
 
 	return text ? text : "";
 }

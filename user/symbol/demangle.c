@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Or libiberty declares these again. */
 #define HAVE_DECL_BASENAME 1
+#define HAVE_DECL_ASPRINTF 1
+#define HAVE_DECL_VASPRINTF 1
 #include <libiberty/demangle.h>
 
 #include "base/text.h"

@@ -24,9 +24,9 @@ struct trace_view *trace_view_new(struct writer *out, const struct capture *capt
 
 		.style = style,
 		.json = { .out = out },
-		.branches = { style.finds_shape,
-			      { style.disassembles, style.shows_source,
-				.files.tree = style.source_tree } },
+		.branches = { .finds_shape = style.finds_shape,
+			      .annotator = { style.disassembles, style.shows_source,
+					     .files.tree = style.source_tree } },
 		.pen = { .out = out, .color = style.color },
 	};
 	if (style.json)

@@ -108,7 +108,7 @@ static struct branch read_branch(struct machine *machine, struct json_object *ob
 		branch.type = branch_type_name(i) && text_equal(type, branch_type_name(i))
 				      ? i
 				      : branch.type;
-	for (uint8_t i = 1; i <= SPECULATION_CORRECT; i++) {
+	for (uint8_t i = 1; i <= (uint8_t)SPECULATION_CORRECT; i++) {
 		branch.speculation = has_text(object, "speculation", speculation_name(i))
 					     ? i
 					     : branch.speculation;

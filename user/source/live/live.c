@@ -22,6 +22,7 @@
 
 enum {
 	WAIT_MS = 50,
+	SCREEN_WAIT_MS = 250,
 	UPKEEP_MS = 1000,
 	URGENT_UPKEEP_MS = 20
 };
@@ -93,9 +94,11 @@ static enum pump_result pump(struct source *source, struct sink sink, struct err
 	struct pollfd waits[] = {
 		{ ring_fd(live->ring), POLLIN, 0 },
 		{ live->child ? child_fd(live->child) : -1, POLLIN, 0 },
+		{ live->request->is_on_screen ? STDIN_FILENO : -1, POLLIN, 0 },
 	};
+	int wait_ms = live->request->is_on_screen ? SCREEN_WAIT_MS : WAIT_MS;
 
-	if (live->ring_state == RING_EMPTY && poll(waits, ARRAY_SIZE(waits), WAIT_MS) < 0 &&
+	if (live->ring_state == RING_EMPTY && poll(waits, ARRAY_SIZE(waits), wait_ms) < 0 &&
 	    errno != EINTR)
 		return fail_errno(error, errno, "cannot wait for hits");
 	live->ring_state = ring_deliver(live->ring, sink);

@@ -48,6 +48,7 @@ struct live_request {
 	bool want_indirect_sites; /* live_probe_indirect_sites() may be called */
 	bool is_quiet; /* no "Tracing" line */
 	bool is_trial; /* we are the traced process, and say nothing */
+	bool is_on_screen; /* hits are not urgent, but keys on standard input are */
 	int output_fd; /* where results go */
 };
 

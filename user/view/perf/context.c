@@ -190,10 +190,10 @@ static void write_image_mapping(struct perf_context *context, const struct site 
 				struct file_mapping *mapping)
 {
 	const struct image *image = site->image;
-	bool is_module = site->kind == CODE_MODULE;
+	bool is_module = image && site->kind == CODE_MODULE;
 	char *module = is_module ? xasprintf("[%s]", image->name) : NULL;
 
-	if (site->kind == CODE_BPF || site->kind == CODE_TRAMPOLINE) {
+	if (image && (site->kind == CODE_BPF || site->kind == CODE_TRAMPOLINE)) {
 		write_ksymbol(context, mapping->start, mapping->size, 0, image->symbols.at->name);
 		return;
 	}

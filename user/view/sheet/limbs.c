@@ -92,9 +92,9 @@ void sheet_format_node(const struct sheet *sheet, const struct sheet_line *line,
 		snprintf(to.text, sizeof(to.text), "+%#jx",
 			 (uintmax_t)site_symbol_offset(node->to.site));
 
-	char whole[2 * LIMBS_SIZE + 2 * LOCATION_TEXT_SIZE];
+	char unescaped[2 * LIMBS_SIZE + 2 * LOCATION_TEXT_SIZE];
 
-	snprintf(whole, sizeof(whole), "%s%s %s %s", line->limbs, from.text,
+	snprintf(unescaped, sizeof(unescaped), "%s%s %s %s", line->limbs, from.text,
 		 strokes_of(sheet)->arrow, to.text);
-	text_escape(text, CELL_SIZE, whole);
+	text_escape(text, CELL_SIZE, unescaped);
 }

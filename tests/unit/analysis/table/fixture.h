@@ -45,7 +45,8 @@ static inline void fixture_init(struct fixture *fixture, struct tally_options op
 	*fixture = (struct fixture){
 		.capture.can.filter = PERF_SAMPLE_BRANCH_ANY | FILTER_BOTH_RINGS,
 		.target = { .name = "traced", .start = TRACED(0), .end = TRACED(0x1000) },
-		.sample = { &fixture->capture, machine_new(catalog_new()), &fixture->target },
+		.sample = { &fixture->capture, machine_new(catalog_new()),
+			    .target = &fixture->target },
 		.tally = tally_new(options),
 	};
 	cr_assert_eq(machine_load_kallsyms(fixture->sample.machine, symbols.path, &error), 0);

@@ -10,7 +10,7 @@ static struct host healthy(void)
 {
 	return (struct host){ .release = "6.12.0",
 			      .version = LINUX_RELEASE(6, 12),
-			      .cpu = { VENDOR_INTEL, 6, 85 },
+			      .cpu = { .vendor = VENDOR_INTEL, .family = 6, .model = 85 },
 			      .has_pmu = true,
 			      .depth = 32,
 			      .has_btf = true,
