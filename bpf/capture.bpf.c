@@ -2,6 +2,8 @@
 /* The probes. Each takes the snapshot first, since every taken branch before it evicts one of
  * the traced code's, and only then decides whether the hit is wanted. */
 #include "bpf/arguments.h"
+#include "bpf/breakpoints.h"
+#include "bpf/leftovers.h"
 #include "bpf/slots.h"
 #include "bpf/tasks.h"
 #include "bpf/thinning.h"
@@ -24,6 +26,7 @@ enum probe_flag {
 	AT_SYSCALL_EXIT = 1 << 4,
 	IS_SAMPLE = 1 << 5,
 	ARGUMENTS_IN_REGISTERS = 1 << 6,
+	IS_BREAKPOINT = 1 << 7,
 };
 
 /* For each system call, 1 + the number of the target at its entry and at its exit; or 0. */
@@ -44,6 +47,8 @@ static __always_inline __u16 target_number(void *ctx, __u32 probe)
 
 	if (probe & IS_SAMPLE)
 		return 0;
+	if (probe & IS_BREAKPOINT)
+		return breakpoint_slots[slot_that_fired(ctx)].target;
 	if (probe & HAS_COOKIE)
 		return (__u16)bpf_get_attach_cookie(ctx);
 	asm volatile("%0 = %1" : "=r"(number) : "i"(TARGET_PLACEHOLDER));
@@ -58,8 +63,17 @@ static __always_inline __u64 value_of(void *ctx, __u32 probe)
 		bpf_get_func_ret(ctx, &value);
 	if (probe & RESULT_IN_REGISTER)
 		value = PT_REGS_RC((struct pt_regs *)ctx);
-	if (probe & IS_SAMPLE)
-		value = PT_REGS_IP((struct pt_regs *)ctx);
+	if (probe & IS_BREAKPOINT) {
+		const struct breakpoint_slot *fired = &breakpoint_slots[slot_that_fired(ctx)];
+		__u64 size = fired->watched_bytes;
+
+		if (size) {
+			barrier_var(size);
+			value = 0;
+			bpf_probe_read_kernel(&value, (__u32)((size - 1) % sizeof(value) + 1),
+					      (void *)fired->addr);
+		}
+	}
 	return value;
 }
 
@@ -118,7 +132,7 @@ static __always_inline const struct plan *follow_plan(void *ctx, __u32 probe, st
 	return meets_condition(plan, &slot->record, &slot->evaluation) ? plan : NULL;
 }
 
-static __always_inline void pack_and_submit(void *ctx, struct slot *slot, long bytes,
+static __always_inline void pack_and_submit(void *ctx, __u32 probe, struct slot *slot, long bytes,
 					    const struct plan *plan)
 {
 	__u64 entries = items_written(bytes, ENTRY_WORDS * sizeof(__u64), MAX_ENTRIES);
@@ -133,7 +147,7 @@ static __always_inline void pack_and_submit(void *ctx, struct slot *slot, long b
 			       slot->evaluation.inputs);
 		size += sizeof(struct argument_record);
 	}
-	submit(&slot->record, size);
+	submit(&slot->record, size, probe & (IS_SAMPLE | IS_BREAKPOINT));
 }
 
 static __always_inline void send_hit(void *ctx, __u32 probe, struct slot *slot, long bytes)
@@ -141,12 +155,22 @@ static __always_inline void send_hit(void *ctx, __u32 probe, struct slot *slot, 
 	struct record *record = &slot->record;
 	const struct plan *plan = NULL;
 
+	bool is_frozen = probe & IS_BREAKPOINT && follows_a_skipped_hit(slot_that_fired(ctx));
+
+	record->unproven = settings.compares_snapshots ? count_unproven(slot->words) : 0;
 	if (probe & (AT_SYSCALL_ENTRY | AT_SYSCALL_EXIT) && !is_native_syscall(ctx))
+		return;
+	record->target = target_number(ctx, probe);
+	if (settings.has_breakpoints && !is_our_turn(record->target, probe & IS_BREAKPOINT))
 		return;
 	if (!is_wanted(record))
 		return;
 	record->value = value_of(ctx, probe);
-	record->target = target_number(ctx, probe);
+	if (probe & (IS_SAMPLE | IS_BREAKPOINT))
+		record->ip = PT_REGS_IP((struct pt_regs *)ctx);
+	if (probe & IS_BREAKPOINT)
+		record->flags |=
+			is_frozen ? RECORD_BY_BREAKPOINT | RECORD_IS_FROZEN : RECORD_BY_BREAKPOINT;
 	if (!(probe & IS_SAMPLE) && settings.has_plans && !(plan = follow_plan(ctx, probe, slot)))
 		return;
 	if (!survives_thinning(record->time_ns))
@@ -155,22 +179,48 @@ static __always_inline void send_hit(void *ctx, __u32 probe, struct slot *slot, 
 		record->flags |= RECORD_IS_SAMPLE;
 	else if (settings.want_branches && !is_recording())
 		record->flags |= RECORD_NOT_RECORDING;
-	pack_and_submit(ctx, slot, bytes, plan);
+	pack_and_submit(ctx, probe, slot, bytes, plan);
 }
 
+/* A debug exception stops the recording, for every user of it. Only a snapshot starts it again. */
+static __always_inline void restart_recording(void)
+{
+	__u64 entry[ENTRY_WORDS];
+
+	bpf_get_branch_snapshot(entry, sizeof(entry), 0);
+}
+
+static __always_inline long read_branches(void *ctx, __u32 probe, struct slot *slot)
+{
+	if (!settings.want_branches) {
+		if (probe & IS_BREAKPOINT)
+			restart_recording();
+		return 0;
+	}
+	return probe & IS_SAMPLE ? bpf_read_branch_records(ctx, slot->words, SNAPSHOT_BYTES, 0)
+				 : bpf_get_branch_snapshot(slot->words, SNAPSHOT_BYTES, 0);
+}
+
+/* The usual case has its own copy of the snapshot, or clang would jump to a shared one. */
 static __always_inline int on_hit(void *ctx, __u32 probe)
 {
-	struct slot *slot = take_slot(this_stack());
-	const __u32 room = MAX_ENTRIES * ENTRY_WORDS * sizeof(__u64);
-	long bytes = 0;
+	struct slot *slot = slot_for(this_stack());
+	long bytes;
 
-	if (unlikely(!slot)) {
+	RARELY_GOTO(is_taken(slot), borrow);
+	bytes = read_branches(ctx, probe, slot);
+	barrier_var(bytes);
+	goto send;
+borrow:
+	slot = take_slot(this_stack());
+	if (!slot) {
+		if (probe & IS_BREAKPOINT)
+			restart_recording();
 		count_loss();
 		return 0;
 	}
-	if (settings.want_branches)
-		bytes = probe & IS_SAMPLE ? bpf_read_branch_records(ctx, slot->words, room, 0)
-					  : bpf_get_branch_snapshot(slot->words, room, 0);
+	bytes = read_branches(ctx, probe, slot);
+send:
 	send_hit(ctx, probe, slot, bytes);
 	release_slot(slot);
 	return 0;
@@ -242,15 +292,38 @@ int bsnoop_uprobe(void *ctx)
 	return on_hit(ctx, HAS_COOKIE | ARGUMENTS_IN_REGISTERS);
 }
 
-/* A uprobe single-steps the instruction that it displaced, and that debug exception stops the
- * recording. Only taking a snapshot starts it again. */
+static __always_inline int take_unwanted_snapshot(void)
+{
+	struct slot *slot = settings.compares_snapshots ? take_slot(this_stack()) : NULL;
+
+	if (!slot) {
+		restart_recording();
+		return 0;
+	}
+	bpf_get_branch_snapshot(slot->words, SNAPSHOT_BYTES, 0);
+	count_unproven(slot->words);
+	release_slot(slot);
+	return 0;
+}
+
+/* A uprobe single-steps the instruction that it displaced, which is a debug exception. */
 SEC("?fentry/arch_uprobe_post_xol")
 int bsnoop_restart(void *ctx __attribute__((unused)))
 {
-	__u64 entry[ENTRY_WORDS];
+	return take_unwanted_snapshot();
+}
 
-	bpf_get_branch_snapshot(entry, sizeof(entry), 0);
-	return 0;
+/* The loader runs this on each CPU, so that the first hit has a snapshot to be compared with. */
+SEC("?raw_tp")
+int bsnoop_prime(void *ctx __attribute__((unused)))
+{
+	return take_unwanted_snapshot();
+}
+
+SEC("?perf_event")
+int bsnoop_break(void *ctx)
+{
+	return on_hit(ctx, IS_BREAKPOINT | ARGUMENTS_IN_REGISTERS | RESULT_IN_REGISTER);
 }
 
 SEC("?kprobe.multi")
@@ -285,7 +358,7 @@ int bsnoop_site(__u64 *registers)
 	record.target = (__u16)cookie;
 	bpf_probe_read_kernel(&record.value, sizeof(record.value),
 			      registers + (__u8)(cookie >> SITE_REGISTER_SHIFT));
-	submit(&record, sizeof(record));
+	submit(&record, sizeof(record), false);
 	return 0;
 }
 

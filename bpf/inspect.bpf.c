@@ -21,6 +21,13 @@ int read_kernel(void **args)
 	return (int)bpf_probe_read_kernel(answer, (__u32)size, args[0]);
 }
 
+SEC("?perf_event")
+int try_breakpoint(void *ctx __attribute__((unused)))
+{
+	bpf_get_branch_snapshot(answer, sizeof(answer), 0);
+	return 0;
+}
+
 SEC("?raw_tp")
 int try_snapshot(void *ctx __attribute__((unused)))
 {

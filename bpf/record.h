@@ -12,9 +12,12 @@ enum {
 	MAX_ENTRIES = 64,
 	MAX_FRAMES = 127,
 	MAX_SYSCALLS = 1024,
+	MAX_TARGET_NUMBERS = 1024,
+	MAX_BREAKPOINTS = 4,
 	MAX_FILTER_IDS = 32,
 	MAX_FILTER_CPUS = 8192,
 	ENTRY_WORDS = 3, /* struct perf_branch_entry */
+	SNAPSHOT_BYTES = MAX_ENTRIES * ENTRY_WORDS * 8,
 	COMM_WORDS = 2,
 	CALLER_FRAMES = 8, /* enough for the tracer's frames, the function and its caller */
 	SITE_REGISTER_SHIFT = 16, /* a site probe's cookie: its number, then its word of pt_regs */
@@ -26,9 +29,11 @@ enum {
 enum record_flag {
 	RECORD_HAS_TASK = 1 << 0,
 	RECORD_NOT_RECORDING = 1 << 1,
-	RECORD_IS_SAMPLE = 1 << 2, /* no target; `value` is the instruction pointer */
+	RECORD_IS_SAMPLE = 1 << 2, /* it has no target */
 	RECORD_IS_SITE =
 		1 << 3, /* `target` numbers a site probe; `value` is where its branch goes */
+	RECORD_BY_BREAKPOINT = 1 << 4,
+	RECORD_IS_FROZEN = 1 << 5,
 };
 
 /* In the ring buffer, @entries branch entries follow, newest first, then @frames addresses, and
@@ -36,10 +41,12 @@ enum record_flag {
 struct record {
 	__u64 time_ns;
 	__u64 value; /* the return value, unless the flags say otherwise */
+	__u64 ip; /* of a sample or a breakpoint */
 	__u64 comm[COMM_WORDS];
 	__u32 pid, tid;
 	__u16 target, cpu;
 	__u8 flags, entries, frames;
+	__u8 unproven; /* of the oldest entries: they may be left from the previous snapshot */
 };
 
 struct argument_record {
@@ -48,6 +55,18 @@ struct argument_record {
 	__s32 string_sizes[MAX_STRINGS]; /* with the NUL; negative if it could not be read */
 };
 
+struct breakpoint_slot {
+	__u64 addr;
+	__u16 target;
+	__u8 watched_bytes; /* 0 for an instruction */
+};
+
+/* Both by slot. */
+struct breakpoint_cpu {
+	__u64 hits[MAX_BREAKPOINTS];
+	__u8 is_handed_over[MAX_BREAKPOINTS];
+} __attribute__((aligned(64)));
+
 struct id_list {
 	__u32 count;
 	__u32 ids[MAX_FILTER_IDS];
@@ -55,7 +74,9 @@ struct id_list {
 
 /* Fixed before loading, so that the verifier removes the code of what is switched off. */
 struct settings {
-	bool want_branches, want_arguments, has_plans;
+	bool want_branches, want_arguments, has_plans, has_breakpoints;
+	bool compares_snapshots, returns_pop;
+	__u32 depth, cpu_count;
 	__u32 most_steps; /* of any target's plan */
 	__u8 frames; /* of the call stack, at most */
 	__u64 every, max_rate;

@@ -28,6 +28,8 @@ enum {
 	SLOT_TRIES = 16,
 	SLOT_WORDS = MAX_ENTRIES * ENTRY_WORDS + MAX_FRAMES +
 		     sizeof(struct argument_record) / sizeof(__u64),
+	LARGEST_RECORD = sizeof(struct record) + SLOT_WORDS * sizeof(__u64),
+	MOST_LOCK_TRIES = 1 << 20,
 	STACK_SIZE_BITS = 14,
 	WAKE_UP_EVERY = 256, /* hits; in between, the loader looks by itself */
 };
@@ -71,18 +73,20 @@ static __always_inline struct slot *slot_for(__u64 stack)
 	return &slots[stack * 0x9e3779b97f4a7c15 >> (64 - SLOT_BITS)];
 }
 
+/* Takes @slot, and returns nonzero if someone else had. */
+static __always_inline __u64 is_taken(struct slot *slot)
+{
+	return __sync_lock_test_and_set(&slot->taken, 1);
+}
+
 /* NULL if every slot that was tried is in use. */
 static __always_inline struct slot *take_slot(__u64 stack)
 {
-	struct slot *slot = slot_for(stack);
-
-	RARELY_GOTO(__sync_lock_test_and_set(&slot->taken, 1), borrow);
-	return slot;
-borrow:
 #pragma nounroll
-	for (__u64 i = 1; i < SLOT_TRIES; i++) {
-		slot = slot_for(stack + i);
-		if (!__sync_lock_test_and_set(&slot->taken, 1))
+	for (__u64 i = 0; i < SLOT_TRIES; i++) {
+		struct slot *slot = slot_for(stack + i);
+
+		if (!is_taken(slot))
 			return slot;
 	}
 	return NULL;
@@ -93,23 +97,51 @@ static __always_inline void release_slot(struct slot *slot)
 	__sync_lock_test_and_set(&slot->taken, 0);
 }
 
+struct submission {
+	struct record *record;
+	__u64 size;
+	bool is_sent;
+};
+
+static long try_again(__u64 tries __attribute__((unused)), struct submission *submission)
+{
+	__u64 size = submission->size;
+
+	if (size > LARGEST_RECORD ||
+	    bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) + 2 * LARGEST_RECORD >
+		    bpf_ringbuf_query(&ring, BPF_RB_RING_SIZE))
+		return 1;
+	submission->is_sent =
+		!bpf_ringbuf_output(&ring, submission->record, size, BPF_RB_NO_WAKEUP);
+	return submission->is_sent;
+}
+
+/* In an NMI or a debug exception the ring buffer gives up if its lock is taken. */
+static __always_inline bool wait_for_other_cpu(struct record *record, __u64 size)
+{
+	struct submission submission = { record, size, false };
+
+	bpf_loop(MOST_LOCK_TRIES, try_again, &submission, 0);
+	return submission.is_sent;
+}
+
 /* Sends @size bytes from @record on, whole or not at all. */
-static __always_inline void submit(struct record *record, __u64 size)
+static __always_inline void submit(struct record *record, __u64 size, bool is_in_nmi)
 {
 	volatile struct submitter *submitter = &submitters[record->cpu % SLOT_COUNT];
 	__u64 wake = ++submitter->count % WAKE_UP_EVERY ? BPF_RB_NO_WAKEUP : BPF_RB_FORCE_WAKEUP;
-	__u64 stack = this_stack();
+	__u64 stack = this_stack(), interrupted = submitter->stack;
 
 	/* A probe on the ring buffer's own locking must not take that lock again. */
-	if (submitter->stack == stack ||
-	    size > offsetof(struct slot, words[SLOT_WORDS]) - offsetof(struct slot, record)) {
+	if (interrupted == stack || size > LARGEST_RECORD) {
 		count_loss();
 		return;
 	}
 	submitter->stack = stack;
-	if (bpf_ringbuf_output(&ring, record, size, wake))
+	if (bpf_ringbuf_output(&ring, record, size, wake) &&
+	    !(is_in_nmi && !interrupted && wait_for_other_cpu(record, size)))
 		count_loss();
-	submitter->stack = 0;
+	submitter->stack = is_in_nmi ? interrupted : 0;
 }
 
 #endif

@@ -34,6 +34,7 @@ struct task_struct {
 	struct thread_info thread_info;
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
+	unsigned long nvcsw, nivcsw;
 };
 
 #pragma clang attribute pop

@@ -13,7 +13,7 @@ fentry_floor() {
 }
 
 test_entry_and_exit_of_a_known_failure() {
-	guest 'branchsnoop trace --json --no-fold array_map_alloc_check{,%return} -- bad-map 25'
+	guest 'branchsnoop trace --json --no-fold {fentry,fexit}:array_map_alloc_check -- bad-map 25'
 	expect_status 0
 	expect_hit_count 50
 	expect_jq ".[0] | [.kind, .schema, .depth] == [\"header\", 1, $DEPTH]"
@@ -28,7 +28,7 @@ test_entry_and_exit_of_a_known_failure() {
 }
 
 test_fentry_stays_within_two_entries_of_the_floor() {
-	guest 'branchsnoop trace --json array_map_alloc_check -- bad-map 9'
+	guest 'branchsnoop trace --json fentry:array_map_alloc_check -- bad-map 9'
 	expect_hits "map(.tracer_entries) | sort | .[4] - $(fentry_floor) | . >= 0 and . <= 2"
 }
 

@@ -26,7 +26,8 @@ test_the_verdict_fits_the_machine() {
 		expect_status 0
 		expect_jq ".[0] | [.schema, .snapshot, .sampling, .depth] == [1, true, true, $DEPTH]"
 		expect_jq '.[0].checks[] | .ok and .fix == null'
-		expect_jq '.[0].tracer_entries | length == 9 and 0 < .fentry and .fentry < .kprobe'
+		expect_jq '.[0].tracer_entries | length == 10 and .breakpoint == 0 and 0 < .fentry and .fentry < .kprobe'
+		expect_jq '.[0].hit_cost_ns | length == 10 and .breakpoint > 0'
 		;;
 	esac
 }

@@ -25,7 +25,7 @@ test_sigkill_leaves_nothing_attached() {
 test_a_closed_pipe_ends_the_run() {
 	guest 'set -o pipefail; branchsnoop trace syscall:getpgid -- calls -n 0 -s 1000 | head -n 2'
 	expect_status 0
-	expect_out 'calls [0-9]+  cpu [01]  syscall:getpgid  \([0-9]+ of 32 entries, via fentry\)'
+	expect_out 'calls [0-9]+  cpu [01]  syscall:getpgid  \([0-9]+ of 32 entries, via breakpoint\)'
 	expect_err 'hits?, 0 lost'
 }
 
@@ -41,7 +41,7 @@ test_a_full_ring_counts_what_it_drops() {
 }
 
 test_a_returning_cpu_is_distrusted_and_then_reopened() {
-	start_tracer 'trace --json syscall:getpgid'
+	start_tracer 'trace --json fentry:syscall:getpgid'
 	guest_raw 'taskset -c 1 calls -N before'
 	signal_tracer STOP
 	guest_raw 'echo 0 >/sys/devices/system/cpu/cpu1/online; echo 1 >/sys/devices/system/cpu/cpu1/online
@@ -59,13 +59,6 @@ test_a_command_that_cannot_start_is_a_failure() {
 	guest 'branchsnoop trace vfs_read -- no-such-program'
 	expect_status 1
 	expect_err "cannot run 'no-such-program'"
-}
-
-test_a_filter_that_the_hardware_lacks_is_refused() {
-	guest 'branchsnoop trace -j stack vfs_read -- true'
-	expect_status 1
-	expect_err 'error: .*'
-	expect_err 'filter|-j'
 }
 
 test_hidden_addresses_are_explained() {

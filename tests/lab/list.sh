@@ -7,10 +7,10 @@ test_a_glob_gives_the_functions_that_ftrace_has() {
 	sort out >wanted
 	guest "branchsnoop list --json 'tcp_v4_*'"
 	expect_status 0
-	expect_eq "$(jq -r '.targets[].name | select(contains(".") | not)' out | sort)" "$(cat wanted)"
+	expect_eq "$(jq -r '.targets[] | select(.mechanisms != ["breakpoint"]) | .name | select(contains(".") | not)' out | sort)" "$(cat wanted)"
 
-	local mechanisms='fentry kprobe.multi kprobe fexit kretprobe.multi kretprobe'
-	[[ $MACHINE != 6.1 ]] || mechanisms='fentry kprobe fexit kretprobe'
+	local mechanisms='breakpoint fentry kprobe.multi kprobe fexit kretprobe.multi kretprobe'
+	[[ $MACHINE != 6.1 ]] || mechanisms='breakpoint fentry kprobe fexit kretprobe'
 	expect_jq ".[0].targets[] | select(.name == \"tcp_v4_rcv\") | .mechanisms | join(\" \") == \"$mechanisms\""
 }
 
@@ -30,17 +30,17 @@ test_system_calls_go_by_their_public_names() {
 	addr=0x$(cut -d' ' -f1 out)
 	guest "branchsnoop list --json 'syscall:*'"
 	expect_jq ".[0].targets[] | select(.name == \"syscall:uname\") | .addr == \"$addr\""
-	expect_jq '.[0].targets[] | select(.name == "syscall:getpid") | .mechanisms[0] == "fentry"'
+	expect_jq '.[0].targets[] | select(.name == "syscall:getpid") | .mechanisms[1] == "fentry"'
 	expect_jq '.[0].targets[] | select(.name == "syscall:exit") | .mechanisms | index("fexit") == null'
 }
 
 test_a_module_has_its_own_btf() {
 	guest "modprobe dummy && branchsnoop list 'dummy_xmi* [dummy]'; rmmod dummy"
-	expect_out '^dummy_xmit \[dummy\]  fentry '
+	expect_out '^dummy_xmit \[dummy\]  breakpoint fentry '
 }
 
 test_a_notrace_function_is_refused_with_the_reason() {
-	guest 'branchsnoop trace -d 1 kstrtouint'
+	guest 'branchsnoop trace -d 1 kprobe:kstrtouint'
 	expect_status 1
 	expect_err 'cause: .*notrace'
 }

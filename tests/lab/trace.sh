@@ -4,12 +4,12 @@
 # machines: default 6.1
 
 test_raw_keeps_the_tracer() {
-	guest 'branchsnoop trace --json --raw array_map_alloc_check -- bad-map'
+	guest 'branchsnoop trace --json --raw fentry:array_map_alloc_check -- bad-map'
 	expect_hits ".[0].branches | length == $DEPTH and any(.from.module == \"bpf\")"
 }
 
 test_an_exit_holds_the_caller_but_not_the_entry_probe() {
-	guest 'branchsnoop trace --json -g array_map_alloc_check%return -- bad-map 5'
+	guest 'branchsnoop trace --json -g fexit:array_map_alloc_check -- bad-map 5'
 	expect_no_tracer_code
 	expect_hits 'any(.branches | any(.after_gap and .from.symbol == "array_map_alloc_check") and
 		any(.to.symbol == "array_map_alloc_check" and .to.offset == 0))'
@@ -18,7 +18,7 @@ test_an_exit_holds_the_caller_but_not_the_entry_probe() {
 }
 
 test_a_call_filter_gives_only_the_traced_calls() {
-	guest 'branchsnoop trace --json -j any_call,k syscall:getpgid%return -- calls -n 20'
+	guest 'branchsnoop trace --json -j any_call,k fexit:syscall:getpgid -- calls -n 20'
 	expect_hit_count 20
 	expect_no_tracer_code
 	# kernel/sys.c: do_getpgid() calls pid_vnr() inside rcu_read_lock().
@@ -37,6 +37,6 @@ test_a_glob_reaches_into_a_module() {
 	guest "modprobe dummy numdummies=0 &&
 		branchsnoop trace --json 'dummy_s* [dummy]' -- busybox ip link add d0 type dummy
 		rmmod dummy"
-	expect_hits 'map(select(.target == "dummy_setup")) | length == 1 and .[0].via == "fentry"'
+	expect_hits 'map(select(.target == "dummy_setup")) | length == 1'
 	expect_hits 'any(.branches[-1].to | .module == "dummy" and .symbol == "dummy_setup")'
 }

@@ -50,7 +50,7 @@ void branches_from_stack(struct sample *sample, struct branch_buffer *buffer)
 		add_call(sample, buffer, stack[i - 1].addr, function_start(&stack[i - 2]));
 	/* A return probe runs when the function's own frame has gone. */
 	if (sample->stack_depth && target && target->kind == TARGET_EXIT && target->start &&
-	    function_start(stack) != target->start)
+	    !is_breakpoint(target->via) && function_start(stack) != target->start)
 		add_call(sample, buffer, stack->addr, target->start);
 	sample->branches = buffer->at;
 	sample->count = sample->delivered = buffer->count;

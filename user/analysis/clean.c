@@ -42,6 +42,7 @@ void clean_sample(struct cleaner *cleaner, struct sample *sample)
 	locate_sample(cleaner, sample);
 	if (!(sample->flags & SAMPLE_IS_SNAPSHOT))
 		return;
+	remove_unconnected_entries(sample);
 	if (records_the_tracer(&sample->capture->can))
 		mark_tracer_entries(cleaner, sample);
 	if (sample->target->kind == TARGET_USER_ENTRY)

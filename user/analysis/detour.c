@@ -5,6 +5,7 @@
 
 #include "analysis/sieve.h"
 
+#include "analysis/untrue.h"
 #include "base/text.h"
 #include "decode/insn.h"
 #include "symbol/image.h"
@@ -19,7 +20,7 @@ enum {
 };
 
 struct detour {
-	enum target_kind kind;
+	enum target_kind kind; /* TARGET_WRITE for any hardware breakpoint */
 	uint64_t start, end; /* the probed function; 0 where it is not known */
 	uint64_t probe; /* the probed instruction, likewise */
 };
@@ -136,6 +137,9 @@ static bool leaves(const struct detour *detour, const struct sample *sample,
 		return leaves_tracepoint(step);
 	case TARGET_INSTRUCTION:
 		return leaves_instruction(detour, step);
+	case TARGET_WRITE:
+		return site_role(step->to) == ROLE_DEBUG_ENTRY && !site_symbol_offset(step->to) &&
+		       site_role(step->from) != ROLE_DEBUG_ENTRY;
 	default:
 		return !is_kernel_address(step->from_addr) && is_kernel_address(step->to_addr);
 	}
@@ -176,7 +180,22 @@ static bool ends_breakpoint(const struct sample *sample, size_t at)
 		if (site_role(sample->branches[i].edge->from) == ROLE_BREAKPOINT_ENTRY)
 			return true;
 	/* With too little before it to tell, it may well be. */
-	return at < LONGEST_WAY_OUT && sample->target->kind == TARGET_INSTRUCTION;
+	return at < LONGEST_WAY_OUT && sample->target->kind == TARGET_INSTRUCTION &&
+	       !is_breakpoint(sample->target->via);
+}
+
+/* The same for a hardware breakpoint, whose handler is recorded from its snapshot on. */
+static bool ends_debug_exception(const struct sample *sample, size_t at)
+{
+	enum {
+		LONGEST_WAY_OUT = 8
+	};
+
+	for (size_t i = at; i-- > 0 && at - i <= LONGEST_WAY_OUT;)
+		if (site_role(sample->branches[i].edge->from) == ROLE_DEBUG_ENTRY)
+			return true;
+	return at < LONGEST_WAY_OUT && is_breakpoint(sample->target->via) &&
+	       is_kernel_address(sample->branches[at].to);
 }
 
 /* If @step is the last of an earlier detour, says which kind in @detour. */
@@ -192,6 +211,10 @@ static bool resumes(const struct detour_finder *finder, const struct sample *sam
 		return true;
 	}
 
+	if (from == ROLE_INTERRUPT_RETURN && ends_debug_exception(sample, step->first)) {
+		*detour = (struct detour){ .kind = TARGET_WRITE };
+		return true;
+	}
 	if (after_probe && (from == ROLE_TRAMPOLINE || from == ROLE_THUNK)) {
 		uint64_t start = step->to_addr - site_symbol_offset(step->to);
 
@@ -206,11 +229,24 @@ static bool resumes(const struct detour_finder *finder, const struct sample *sam
 	return resumes_tracepoint(finder, step);
 }
 
-void mark_detours(struct detour_finder *finder, struct sample *sample)
+/* Where the hit's own detour starts. A breakpoint that stopped the recording has none. */
+static size_t start_of_hit(struct detour_finder *finder, const struct sample *sample)
 {
 	const struct target *target = sample->target;
 	struct detour detour = { target->kind, target->start, target->end, target_address(target) };
-	size_t at = find_start(finder, sample, &detour, sample->count);
+
+	if (is_breakpoint(target->via)) {
+		if (ends_at_the_hit(sample))
+			return sample->count;
+		detour = (struct detour){ .kind = TARGET_WRITE };
+	}
+	return find_start(finder, sample, &detour, sample->count);
+}
+
+void mark_detours(struct detour_finder *finder, struct sample *sample)
+{
+	struct detour detour;
+	size_t at = start_of_hit(finder, sample);
 
 	sieve_mark(sample, at, sample->count, REMOVED_TRACER);
 	while (at > 0) {

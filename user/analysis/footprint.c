@@ -25,7 +25,7 @@ void footprint_learn(struct footprint *footprint, const struct sample *sample)
 		    branch->edge->from->symbol == branch[-1].edge->to->symbol)
 			learn_site(footprint, branch->edge->from);
 	}
-	if (sample->count)
+	if (sample->count && !sample->branches[sample->count - 1].entries)
 		learn_site(footprint, sample->branches[sample->count - 1].edge->to);
 }
 

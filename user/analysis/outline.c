@@ -88,12 +88,13 @@ static void set_depths(struct outline *outline)
 }
 
 void outline_make(struct outline *outline, const struct branch *branches, size_t count,
-		  bool find_shape)
+		  unsigned int shape)
 {
 	outline->count = 0;
 	for (size_t at = 0; at < count;) {
-		size_t rounds = 1,
-		       length = find_shape ? find_loop(branches + at, count - at, &rounds) : 1;
+		size_t rounds = 1, length = shape & OUTLINE_LOOPS
+						    ? find_loop(branches + at, count - at, &rounds)
+						    : 1;
 
 		for (size_t i = at; i < at + length; i++) {
 			struct outline_step step = { branches[i], i ? &branches[i - 1] : NULL, 0,
@@ -105,6 +106,6 @@ void outline_make(struct outline *outline, const struct branch *branches, size_t
 		}
 		at += length * rounds;
 	}
-	if (find_shape)
+	if (shape & OUTLINE_DEPTHS)
 		set_depths(outline);
 }

@@ -21,7 +21,12 @@ struct outline {
 };
 
 /* Replaces @outline's steps. Without @find_shape, each branch is a step of its own at depth 0. */
+enum outline_shape {
+	OUTLINE_LOOPS = 1 << 0,
+	OUTLINE_DEPTHS = 1 << 1, /* needs both calls and returns among the branches */
+};
+
 void outline_make(struct outline *outline, const struct branch *branches, size_t count,
-		  bool find_shape);
+		  unsigned int shape);
 
 #endif

@@ -6,9 +6,11 @@
 
 #include "base/bits.h"
 #include "base/log.h"
+#include "cmd/arguments.h"
 #include "cmd/commands.h"
 #include "cmd/doctor_sampling.h"
 #include "cmd/output.h"
+#include "cmd/self_test.h"
 #include "cmd/trial.h"
 #include "decode/lbr.h"
 #include "source/live/cause.h"
@@ -16,11 +18,21 @@
 #include "source/target/tracefs.h"
 #include "view/doctor.h"
 
+struct doctor_options {
+	struct output_options output;
+	bool runs_self_test;
+};
+
 static error_t take_option(int key, char *argument, struct argp_state *state)
 {
+	struct doctor_options *options = state->input;
+
 	switch (key) {
 	case ARGP_KEY_INIT:
-		state->child_inputs[0] = state->input;
+		state->child_inputs[0] = &options->output;
+		return 0;
+	case FIRST_LONG_KEY:
+		options->runs_self_test = true;
 		return 0;
 	case 'v':
 		log_set_verbose(true);
@@ -34,6 +46,9 @@ static error_t take_option(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp_option option_table[] = {
+	{ .name = "self-test",
+	  .key = FIRST_LONG_KEY,
+	  .doc = "Check the branches of known paths, by every mechanism and filter. The report holds no addresses" },
 	{ .name = "verbose", .key = 'v', .doc = "Show each step, and the kernel's objections" },
 	{ 0 },
 };
@@ -48,30 +63,9 @@ static const struct argp parser = {
 	       "and what to do. The exit status is 1 if snapshots do not work.\v"
 	       "Examples:\n"
 	       "  sudo branchsnoop doctor\n"
+	       "  sudo branchsnoop doctor --self-test\n"
 	       "  sudo branchsnoop doctor --json | jq .tracer_entries",
 };
-
-PRINTF_LIKE(3, 4)
-static void add_pass(struct checkup *checkup, const char *name, const char *format, ...)
-{
-	struct check check = { .name = name, .ok = true };
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(check.detail, sizeof(check.detail), format, args);
-	va_end(args);
-	vec_push(&checkup->checks, check);
-}
-
-static void add_failure(struct checkup *checkup, const char *name, const struct error *why)
-{
-	struct check check = { .name = name };
-
-	snprintf(check.detail, sizeof(check.detail), "%s%s%s", why->what,
-		 why->what[0] && why->cause[0] ? ": " : "", why->cause);
-	snprintf(check.fix, sizeof(check.fix), "%s", why->fix);
-	vec_push(&checkup->checks, check);
-}
 
 static void check_host(struct checkup *checkup, const struct host *host)
 {
@@ -91,9 +85,9 @@ static void check_host(struct checkup *checkup, const struct host *host)
 		struct error why = { 0 };
 
 		if (checks[i].has_fault(host, &why))
-			add_failure(checkup, checks[i].name, &why);
+			checkup_fail(checkup, checks[i].name, &why);
 		else
-			add_pass(checkup, checks[i].name, "%s", checks[i].otherwise);
+			checkup_pass(checkup, checks[i].name, "%s", checks[i].otherwise);
 	}
 }
 
@@ -104,10 +98,10 @@ static bool check_kallsyms(struct checkup *checkup, struct machine *machine)
 
 	if (machine_follow_kernel(machine, &why) ||
 	    (machine_addresses_hidden(machine) && diagnose_hidden_addresses(&why))) {
-		add_failure(checkup, "kallsyms", &why);
+		checkup_fail(checkup, "kallsyms", &why);
 		return false;
 	}
-	add_pass(checkup, "kallsyms", "addresses are visible");
+	checkup_pass(checkup, "kallsyms", "addresses are visible");
 	return true;
 }
 
@@ -116,9 +110,9 @@ static void check_tracefs(struct checkup *checkup)
 	struct error why;
 
 	if (tracefs_check(&why))
-		add_failure(checkup, "tracefs", &why);
+		checkup_fail(checkup, "tracefs", &why);
 	else
-		add_pass(checkup, "tracefs", "mounted");
+		checkup_pass(checkup, "tracefs", "mounted");
 }
 
 static void check_pmu(struct checkup *checkup, const struct host *host)
@@ -128,14 +122,15 @@ static void check_pmu(struct checkup *checkup, const struct host *host)
 
 	checkup->depth = host->depth;
 	if (model && model->depth)
-		add_pass(checkup, "cpu", "%s, which should have %u branch records%s", model->name,
-			 model->depth, model->has_call_stack ? " and a call-stack mode" : "");
+		checkup_pass(checkup, "cpu", "%s, which should have %u branch records%s",
+			     model->name, model->depth,
+			     model->has_call_stack ? " and a call-stack mode" : "");
 	else if (model)
-		add_pass(checkup, "cpu", "%s, which should have branch records", model->name);
+		checkup_pass(checkup, "cpu", "%s, which should have branch records", model->name);
 	if (cause_no_records(host, &why))
-		add_failure(checkup, "pmu", &why);
+		checkup_fail(checkup, "pmu", &why);
 	else
-		add_pass(checkup, "pmu", "%u branch records per CPU", host->depth);
+		checkup_pass(checkup, "pmu", "%u branch records per CPU", host->depth);
 }
 
 static void check_snapshots(struct checkup *checkup)
@@ -145,11 +140,11 @@ static void check_snapshots(struct checkup *checkup)
 
 	checkup->snapshot = !diagnose_privileges(&why) && !trial_snapshots(&can, &why);
 	if (!checkup->snapshot) {
-		add_failure(checkup, "snapshot", &why);
+		checkup_fail(checkup, "snapshot", &why);
 		return;
 	}
 	checkup->depth = can.depth;
-	add_pass(checkup, "snapshot", "a snapshot held the branches that ran just before it");
+	checkup_pass(checkup, "snapshot", "a snapshot held the branches that ran just before it");
 }
 
 static void check_sampling(struct checkup *checkup, const struct host *host)
@@ -159,9 +154,9 @@ static void check_sampling(struct checkup *checkup, const struct host *host)
 
 	checkup->sampling = !trial_sampling(host, &branches, &why);
 	if (checkup->sampling)
-		add_pass(checkup, "sampling", "a sample came with %u branches", branches);
+		checkup_pass(checkup, "sampling", "a sample came with %u branches", branches);
 	else
-		add_failure(checkup, "sampling", &why);
+		checkup_fail(checkup, "sampling", &why);
 }
 
 static void check_mechanism(struct checkup *checkup, struct machine *machine, enum mechanism via)
@@ -172,16 +167,19 @@ static void check_mechanism(struct checkup *checkup, struct machine *machine, en
 	if (trial_mechanism(machine, via, &result, &why)) {
 		/* Its fix would speak of a target that the user never named. */
 		error_fix(&why, "%s", "");
-		add_failure(checkup, mechanism_name(via), &why);
+		checkup_fail(checkup, mechanism_name(via), &why);
 		return;
 	}
 	checkup->working |= BIT(via);
 	checkup->tracer_entries[via] = result.tracer_entries;
-	add_pass(checkup, mechanism_name(via), "uses %u of the %u entries itself",
-		 result.tracer_entries, result.can.depth);
+	checkup->hit_cost_ns[via] = result.hit_cost_ns;
+	checkup_pass(checkup, mechanism_name(via),
+		     "uses %2u of the %u entries itself; a hit costs %.1f us",
+		     result.tracer_entries, result.can.depth, (double)result.hit_cost_ns / 1000);
 }
 
-static void examine(struct checkup *checkup)
+/* Returns false if snapshots do not work, or the self-test saw a wrong branch. */
+static bool examine(struct checkup *checkup, bool runs_self_test)
 {
 	struct catalog *catalog = catalog_new();
 	struct machine *machine = machine_new(catalog);
@@ -196,23 +194,33 @@ static void examine(struct checkup *checkup)
 	check_pmu(checkup, &host);
 	check_snapshots(checkup);
 	check_sampling(checkup, &host);
-	for (enum mechanism via = 0; checkup->snapshot && has_addresses && via < VIA_UPROBE; via++)
-		check_mechanism(checkup, machine, via);
+	bool can_try = checkup->snapshot && has_addresses;
+
+	for (enum mechanism via = 0; can_try && via < MECHANISM_COUNT; via++)
+		if (trial_exists_for(via))
+			check_mechanism(checkup, machine, via);
+
+	bool is_well =
+		checkup->snapshot && (!runs_self_test || (can_try && self_test(checkup, machine)));
+
 	machine_free(machine);
 	catalog_free(catalog);
+	return is_well;
 }
 
 int doctor_main(int argc, char **argv, struct error *error)
 {
-	struct output_options options = { 0 };
+	struct doctor_options options = { 0 };
 	struct checkup checkup = { 0 };
 	struct output output;
 
 	argp_parse(&parser, argc, argv, 0, NULL, &options);
-	if (output_open(&output, &options, error))
+	if (output_open(&output, &options.output, error))
 		return -1;
-	examine(&checkup);
-	if (options.json)
+
+	bool is_well = examine(&checkup, options.runs_self_test);
+
+	if (options.output.json)
 		doctor_write_json(output.writer, &checkup);
 	else
 		doctor_write_text((struct pen){ output.writer, output.color }, &checkup);
@@ -221,5 +229,5 @@ int doctor_main(int argc, char **argv, struct error *error)
 		return -1;
 	/* The report has said what is wrong. */
 	*error = (struct error){ 0 };
-	return checkup.snapshot ? 0 : -1;
+	return is_well ? 0 : -1;
 }

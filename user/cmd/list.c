@@ -57,11 +57,11 @@ static const struct argp parser = {
 
 static void add_row(void *context, const struct listing *listing)
 {
-	static const char *const kinds[] = { [PLACE_FUNCTION] = "function",
-					     [PLACE_SYSCALL] = "syscall",
-					     [PLACE_TRACEPOINT] = "tracepoint",
-					     [PLACE_LINE] = "line",
-					     [PLACE_USER] = "user_function" };
+	static const char *const kinds[] = {
+		[PLACE_FUNCTION] = "function",	   [PLACE_SYSCALL] = "syscall",
+		[PLACE_TRACEPOINT] = "tracepoint", [PLACE_LINE] = "line",
+		[PLACE_VARIABLE] = "variable",	   [PLACE_USER] = "user_function"
+	};
 	struct rows *rows = context;
 
 	vec_push(rows, (struct list_row){ listing->name, kinds[listing->place], listing->module,

@@ -6,6 +6,7 @@
 
 #include "analysis/clean.h"
 #include "analysis/fold.h"
+#include "analysis/untrue.h"
 #include "base/bits.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -28,7 +29,7 @@ struct run {
 	struct source *source;
 	struct cleaner cleaner;
 	struct consumer consumer;
-	uint64_t hits;
+	uint64_t hits, untrusted;
 };
 
 static int meet_the_kernel(struct run *run, struct error *error)
@@ -130,6 +131,9 @@ static bool take_sample(void *context, struct sample *sample)
 	else
 		clean_sample(&run->cleaner, sample);
 	classify_sample(sample);
+	if (!run->options->raw)
+		remove_foreign_entries(sample);
+	run->untrusted += (sample->flags & SAMPLE_UNTRUSTED) != 0;
 	if (!run->options->raw && !run->options->no_fold)
 		fold_sample(sample);
 	run->consumer.take(run->consumer.context, sample);
@@ -206,6 +210,7 @@ struct totals run_totals(const struct run *run)
 				 .unresolved = catalog_unresolved(run->catalog) };
 
 	run->source->ops->count_losses(run->source, &totals);
+	totals.untrusted = MAX(totals.untrusted, run->untrusted);
 	return totals;
 }
 
@@ -232,8 +237,10 @@ void run_summarise(const struct run *run)
 			    " time%s, because one was already running on that CPU",
 			    totals.missed, plural(totals.missed));
 	if (totals.untrusted)
-		log_warning("%" PRIu64 " hit%s came from a CPU that was not recording branches",
-			    totals.untrusted, plural(totals.untrusted));
+		log_warning(
+			"%" PRIu64
+			" hit%s came from a CPU that was not recording branches, or was recording them for another tool",
+			totals.untrusted, plural(totals.untrusted));
 	if (totals.unresolved)
 		log_note("no name was found for %" PRIu64 " address%s", totals.unresolved,
 			 totals.unresolved == 1 ? "" : "es");

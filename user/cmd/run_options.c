@@ -24,6 +24,7 @@ enum {
 	KEY_BUFFER,
 	KEY_EVERY,
 	KEY_MAX_RATE,
+	KEY_BREAKPOINT_RATE,
 	KEY_IF,
 	KEY_ARGS
 };
@@ -53,6 +54,8 @@ static const struct argp_option options_table[] = {
 	{ "duration", 'd', "TIME", 0, "Stop after TIME, such as 10 or 200ms", 0 },
 	{ "every", KEY_EVERY, "N", 0, "Keep only every Nth hit", 0 },
 	{ "max-rate", KEY_MAX_RATE, "N", 0, "Keep at most N hits a second", 0 },
+	{ "breakpoint-rate", KEY_BREAKPOINT_RATE, "N", 0,
+	  "Give up a breakpoint for a cheaper probe above N hits a second on a CPU (50000)", 0 },
 	{ "buffer", KEY_BUFFER, "SIZE", 0, "The ring buffer's size (8M)", 0 },
 	{ NULL, 0, NULL, 0, "Sampling, when there is no target:", 4 },
 	{ "event", 'e', "EVENT", 0,
@@ -140,6 +143,9 @@ static error_t parse_rate_option(struct live_request *live, int key, char *value
 		return 0;
 	case KEY_EVERY:
 		live->every = argument_number("--every", value, 1, UINT64_MAX);
+		return 0;
+	case KEY_BREAKPOINT_RATE:
+		live->breakpoint_rate = argument_number("--breakpoint-rate", value, 1, UINT32_MAX);
 		return 0;
 	case KEY_MAX_RATE:
 		live->max_rate = argument_number("--max-rate", value, 1, UINT64_MAX);
@@ -267,6 +273,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		options->live.ring_bytes = DEFAULT_RING_BYTES;
+		options->live.breakpoint_rate = DEFAULT_BREAKPOINT_RATE;
 		state->child_inputs[0] = &options->search;
 		state->child_inputs[1] = &options->files;
 		return 0;

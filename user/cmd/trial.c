@@ -6,24 +6,21 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "bpf/record.h"
 #include "model/branch_filter.h"
 #include "source/live/events.h"
 #include "source/live/inspect.h"
 #include "source/live/live.h"
 
-#ifdef __aarch64__
-#define SYSCALL_PREFIX "__arm64_sys_"
-#else
-#define SYSCALL_PREFIX "__x64_sys_"
-#endif
-
 enum {
 	TRIAL_CALLS = 8,
+	TIMED_ROUNDS = 5,
+	TIMED_CALLS = 32,
 	TRIAL_RING_BYTES = 256 << 10
 };
 
-struct trial {
+struct measurement {
 	struct cleaner *cleaner;
 	struct trial_result result;
 };
@@ -31,7 +28,7 @@ struct trial {
 /* One of two places that getpgid() passes in quick succession. */
 static char *target_for(enum mechanism mechanism, size_t which)
 {
-	static const char *const functions[] = { SYSCALL_PREFIX "getpgid", "find_task_by_vpid" };
+	static const char *const functions[] = { TRIAL_FUNCTION, "find_task_by_vpid" };
 	static const char *const tracepoints[] = { "raw_syscalls:sys_enter",
 						   "raw_syscalls:sys_exit" };
 	const char *const *places =
@@ -42,42 +39,20 @@ static char *target_for(enum mechanism mechanism, size_t which)
 			 places[which]);
 }
 
-static bool take_sample(void *context, struct sample *sample)
+bool trial_exists_for(enum mechanism via)
 {
-	struct trial *trial = context;
-
-	clean_sample(trial->cleaner, sample);
-
-	/* Only a full record shows all that the tracer uses up. */
-	if (sample->count + sample->removed[REMOVED_TRACER] == sample->delivered)
-		trial->result.tracer_entries =
-			MIN(trial->result.tracer_entries, sample->removed[REMOVED_TRACER]);
-	return true;
+	return via != VIA_RETURN_BREAKPOINT && via != VIA_UPROBE && via != VIA_WATCH;
 }
 
-static void make_calls(void)
+int trial_run(struct machine *machine, const struct trial *trial, struct error *error)
 {
-	pid_t self = getpid();
-
-	for (unsigned int call = 0; call < TRIAL_CALLS; call++) {
-		/* Pushes the previous call's probe out of the record. */
-		for (volatile unsigned int i = 0; i < MAX_ENTRIES; i++)
-			;
-		getpgid(self);
-	}
-}
-
-static int run_trial(struct trial *trial, struct machine *machine, enum mechanism mechanism,
-		     uint64_t filter, struct error *error)
-{
-	char *targets[] = { target_for(mechanism, 0), target_for(mechanism, 1) };
+	char *targets[] = { target_for(trial->via, 0), target_for(trial->via, 1) };
 	struct live_request request = {
 		.targets = (const char *const *)targets,
-		/* The second probe's snapshots show how the first one ends. */
-		.target_count = trial->cleaner->is_learning ? 2 : 1,
+		.target_count = trial->probes_twice ? 2 : 1,
 		.tasks.pids = { 1, { (uint32_t)getpid() } },
 		.source = SOURCE_LBR,
-		.branch_filter = filter,
+		.branch_filter = trial->filter,
 		.ring_bytes = TRIAL_RING_BYTES,
 		.is_trial = true,
 	};
@@ -86,9 +61,8 @@ static int run_trial(struct trial *trial, struct machine *machine, enum mechanis
 
 	if (!result) {
 		result = live_start(source, error);
-		make_calls();
-		source->ops->finish(source, (struct sink){ take_sample, trial });
-		trial->result.can = source->capture.can;
+		trial->work(trial->sink.context);
+		source->ops->finish(source, trial->sink);
 		source->ops->close(source);
 	}
 	free(targets[0]);
@@ -96,15 +70,76 @@ static int run_trial(struct trial *trial, struct machine *machine, enum mechanis
 	return result;
 }
 
+static bool take_sample(void *context, struct sample *sample)
+{
+	struct measurement *measurement = context;
+	struct trial_result *result = &measurement->result;
+
+	clean_sample(measurement->cleaner, sample);
+	result->can = sample->capture->can;
+	/* Only a full record shows all that the tracer uses up. */
+	if (sample->count + sample->removed[REMOVED_TRACER] + sample->removed[REMOVED_WRONG_PATH] ==
+	    sample->delivered)
+		result->tracer_entries =
+			MIN(result->tracer_entries, sample->removed[REMOVED_TRACER]);
+	return true;
+}
+
+static void make_calls(void *context)
+{
+	pid_t self = getpid();
+
+	(void)context;
+	for (unsigned int call = 0; call < TRIAL_CALLS; call++) {
+		/* Pushes the previous call's probe out of the record. */
+		for (volatile unsigned int i = 0; i < MAX_ENTRIES; i++)
+			;
+		getpgid(self);
+	}
+}
+
+/* The quickest round is the one that nothing interrupted. */
+static uint64_t time_a_call(void)
+{
+	uint64_t least = UINT64_MAX;
+
+	for (unsigned int round = 0; round < TIMED_ROUNDS; round++) {
+		uint64_t start = now_ns();
+
+		for (unsigned int call = 0; call < TIMED_CALLS; call++)
+			getpgid(0);
+
+		uint64_t took = now_ns() - start;
+
+		least = MIN(least, took);
+	}
+	return least / TIMED_CALLS;
+}
+
+static void make_and_time_calls(void *context)
+{
+	struct measurement *measurement = context;
+
+	make_calls(NULL);
+	measurement->result.hit_cost_ns = time_a_call();
+}
+
 int trial_mechanism(struct machine *machine, enum mechanism mechanism, struct trial_result *result,
 		    struct error *error)
 {
 	struct cleaner cleaner = { 0 };
-	struct trial trial = { &cleaner, { .tracer_entries = UINT_MAX } };
-	int code = run_trial(&trial, machine, mechanism, PERF_SAMPLE_BRANCH_ANY, error);
+	struct measurement measurement = { &cleaner, { .tracer_entries = UINT_MAX } };
+	struct trial trial = { mechanism,
+			       PERF_SAMPLE_BRANCH_ANY,
+			       false,
+			       make_and_time_calls,
+			       { take_sample, &measurement } };
+	uint64_t untraced_ns = time_a_call();
+	int code = trial_run(machine, &trial, error);
 
 	cleaner_free(&cleaner);
-	*result = trial.result;
+	*result = measurement.result;
+	result->hit_cost_ns -= MIN(result->hit_cost_ns, untraced_ns);
 	if (!code && result->tracer_entries == UINT_MAX)
 		return fail(error, "%s attached, but gave no usable snapshot",
 			    mechanism_name(mechanism));
@@ -121,12 +156,16 @@ int trial_footprint(struct machine *machine, enum mechanism mechanism, struct cl
 		PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_ANY_RETURN |
 			PERF_SAMPLE_BRANCH_KERNEL,
 	};
-	struct trial trial = { .cleaner = cleaner };
+	struct measurement measurement = { .cleaner = cleaner };
+	/* The second probe's snapshots show how the first one ends. */
+	struct trial trial = { mechanism, 0, true, make_calls, { take_sample, &measurement } };
 	int code = 0;
 
 	cleaner->is_learning = true;
-	for (size_t i = 0; i < ARRAY_SIZE(filters) && !code; i++)
-		code = run_trial(&trial, machine, mechanism, filters[i], error);
+	for (size_t i = 0; i < ARRAY_SIZE(filters) && !code; i++) {
+		trial.filter = filters[i];
+		code = trial_run(machine, &trial, error);
+	}
 	cleaner->is_learning = false;
 	return code;
 }

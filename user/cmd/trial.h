@@ -9,11 +9,27 @@
 #include "base/error.h"
 #include "model/capture.h"
 #include "model/target.h"
+#include "source/source.h"
 #include "symbol/machine.h"
+
+/* A probe on getpgid(), and what to do while it is there. */
+struct trial {
+	enum mechanism via;
+	uint64_t filter;
+	bool probes_twice; /* at a second place too, just after the first */
+	void (*work)(void *context); /* gets the sink's context */
+	struct sink sink; /* gets the hits afterwards, as they were delivered */
+};
+
+bool trial_exists_for(enum mechanism via);
+
+/* @machine follows the running kernel. */
+int trial_run(struct machine *machine, const struct trial *trial, struct error *error);
 
 struct trial_result {
 	struct capabilities can;
 	unsigned int tracer_entries; /* the fewest that a hit lost to the tracer */
+	uint64_t hit_cost_ns;
 };
 
 /* Takes snapshots through @mechanism. @machine follows the running kernel. Fails if the mechanism

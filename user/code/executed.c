@@ -48,14 +48,20 @@ static bool has_one_way_out(const struct insn_list *listing, const struct branch
 	return ending == BRANCH_RET || ending == BRANCH_UNCOND;
 }
 
-bool code_ran_to_probe(struct machine *machine, const struct branch *last,
-		       const struct target *target, struct insn_list *listing)
+bool code_ran_to_probe(const struct sample *hit, const struct branch *last,
+		       struct insn_list *listing)
 {
-	if (target->kind == TARGET_EXIT)
-		return walk(machine, last, UINT64_MAX, listing) && has_one_way_out(listing, last);
-	if (target->kind != TARGET_INSTRUCTION ||
-	    !walk(machine, last, target_address(target), listing))
+	enum target_kind kind = hit->target->kind;
+
+	if (kind == TARGET_EXIT && hit->target->via == VIA_RETURN_BREAKPOINT)
+		return walk(hit->machine, last, hit->ip, listing) &&
+		       listing->at[listing->count - 1].addr == hit->ip;
+	if (kind == TARGET_EXIT)
+		return walk(hit->machine, last, UINT64_MAX, listing) &&
+		       has_one_way_out(listing, last);
+	if ((kind != TARGET_INSTRUCTION && kind != TARGET_WRITE) ||
+	    !walk(hit->machine, last, hit->ip, listing))
 		return false;
-	/* The probed instruction itself has not run yet. */
-	return listing->at[--listing->count].addr == target_address(target);
+	/* The instruction at the hit has not run yet. */
+	return listing->at[--listing->count].addr == hit->ip;
 }

@@ -15,8 +15,8 @@
 bool code_ran_between(struct machine *machine, const struct branch *older,
 		      const struct branch *newer, struct insn_list *listing);
 
-/* From where @last landed to the probe of @target, or to the return that reaches it. */
-bool code_ran_to_probe(struct machine *machine, const struct branch *last,
-		       const struct target *target, struct insn_list *listing);
+/* From where @last landed to the probe that @hit came from, or to the return that reaches it. */
+bool code_ran_to_probe(const struct sample *hit, const struct branch *last,
+		       struct insn_list *listing);
 
 #endif

@@ -55,6 +55,21 @@ int branch_filter_parse(const char *list, uint64_t *filter, struct error *error)
 	return 0;
 }
 
+bool branch_filter_admits(uint64_t filter, enum branch_type type)
+{
+	const uint64_t calls = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_CALL_STACK;
+	const uint64_t admitted_by[] = {
+		[BRANCH_COND] = PERF_SAMPLE_BRANCH_COND,
+		[BRANCH_IND] = PERF_SAMPLE_BRANCH_IND_JUMP,
+		[BRANCH_CALL] = calls | PERF_SAMPLE_BRANCH_CALL,
+		[BRANCH_IND_CALL] = calls | PERF_SAMPLE_BRANCH_IND_CALL,
+		[BRANCH_RET] = PERF_SAMPLE_BRANCH_ANY_RETURN,
+	};
+
+	return type == BRANCH_UNKNOWN || type >= ARRAY_SIZE(admitted_by) ||
+	       filter & (PERF_SAMPLE_BRANCH_ANY | admitted_by[type]);
+}
+
 uint64_t branch_filter_complete(uint64_t filter, uint64_t rings)
 {
 	uint64_t not_kinds =

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "model/branch.h"
 
 #define FILTER_BOTH_RINGS (PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL)
 
@@ -16,6 +17,9 @@ int branch_filter_parse(const char *list, uint64_t *filter, struct error *error)
 
 /* @filter, with any branch if it names no kind, and with @rings if it names none. */
 uint64_t branch_filter_complete(uint64_t filter, uint64_t rings);
+
+/* False if @filter leaves out branches of @type. Hardware differs on the far ones, which pass. */
+bool branch_filter_admits(uint64_t filter, enum branch_type type);
 
 /* True if every taken branch is recorded, so that the code between two entries ran straight. */
 static inline bool branch_filter_keeps_all(uint64_t filter)

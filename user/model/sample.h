@@ -28,6 +28,9 @@ enum sample_flag {
 	 */
 	SAMPLE_IS_INDIRECT_SITE = 1 << 8,
 	SAMPLE_IS_LOCATED = 1 << 9, /* the source has set the edges and the frames' sites */
+	SAMPLE_IS_FROZEN = 1 << 10, /* recording stopped before the hit, so every entry is old */
+	SAMPLE_HAS_FOREIGN_FILTER = 1 << 11, /* another user decided which branches were recorded */
+	SAMPLE_UNTRUSTED = SAMPLE_NOT_RECORDING | SAMPLE_IS_FROZEN | SAMPLE_HAS_FOREIGN_FILTER,
 };
 
 /* Why entries that the hardware delivered are not among a sample's branches. */
@@ -64,13 +67,16 @@ struct sample {
 	uint32_t cpu, pid, tid;
 	uint64_t time_ns;
 	uint64_t ip; /* where the sample was taken, or the target's address; 0 if unknown */
-	int64_t retval; /* extended according to target->result */
+	int64_t retval; /* or a watched variable's new value; extended according to target->result
+			 */
 	char comm[COMM_SIZE]; /* any bytes, then a NUL */
 
 	struct branch *branches; /* oldest first */
 	size_t count;
 	size_t delivered; /* entries before cleaning */
 	uint32_t removed[REMOVAL_COUNT];
+	uint8_t unproven; /* how many of the oldest entries may be left from the previous snapshot
+			   */
 
 	struct frame *stack; /* innermost first; all but the first are return addresses */
 	size_t stack_depth;

@@ -2,11 +2,15 @@
 #include "model/target.h"
 
 #include "base/bits.h"
+#include "base/text.h"
 
 static const struct {
 	const char *name;
 	enum target_kind kind;
 } mechanisms[MECHANISM_COUNT] = {
+	[VIA_BREAKPOINT] = { "breakpoint", TARGET_ENTRY },
+	[VIA_RETURN_BREAKPOINT] = { "breakpoint", TARGET_EXIT },
+	[VIA_WATCH] = { "watch", TARGET_WRITE },
 	[VIA_FENTRY] = { "fentry", TARGET_ENTRY },
 	[VIA_KPROBE_MULTI] = { "kprobe.multi", TARGET_ENTRY },
 	[VIA_KPROBE] = { "kprobe", TARGET_ENTRY },
@@ -27,6 +31,15 @@ const char *mechanism_name(enum mechanism mechanism)
 enum target_kind mechanism_kind(enum mechanism mechanism)
 {
 	return mechanisms[mechanism].kind;
+}
+
+enum mechanism mechanism_named(const char *name, const char *target)
+{
+	enum mechanism via = 0;
+
+	while (via < MECHANISM_COUNT && !text_equal(name, mechanisms[via].name))
+		via++;
+	return via == VIA_BREAKPOINT && strstr(target, "%return") ? VIA_RETURN_BREAKPOINT : via;
 }
 
 int64_t value_from_register(struct value_type type, uint64_t raw)

@@ -88,6 +88,9 @@ void machine_each_kernel_symbol(const struct machine *machine,
 /* The address of the kernel's function or variable @name; 0 if absent or hidden. */
 uint64_t machine_kernel_address(const struct machine *machine, const char *name);
 
+/* How far it is from @addr to the next variable; 0 if that is not known. */
+uint64_t machine_variable_room(const struct machine *machine, uint64_t addr);
+
 /* The kernel's image if @module is NULL, else that module's; NULL if there is none. */
 struct image *machine_kernel_image(const struct machine *machine, const char *module,
 				   uint64_t *base);

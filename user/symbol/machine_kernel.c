@@ -250,6 +250,23 @@ uint64_t machine_kernel_address(const struct machine *machine, const char *name)
 	return addr;
 }
 
+static uint64_t room_in(const struct loaded_image *loaded, uint64_t addr, uint64_t room)
+{
+	vec_for_each(other, &loaded->others)
+		if (other->start > addr && (!room || other->start - addr < room))
+			room = other->start - addr;
+	return room;
+}
+
+uint64_t machine_variable_room(const struct machine *machine, uint64_t addr)
+{
+	uint64_t room = room_in(&machine->symbols.kernel, addr, 0);
+
+	vec_for_each(extra, &machine->symbols.extras)
+		room = room_in(extra, addr, room);
+	return room;
+}
+
 struct image *machine_kernel_image(const struct machine *machine, const char *module,
 				   uint64_t *base)
 {

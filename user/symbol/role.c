@@ -24,6 +24,8 @@ static const struct {
 	{ "return_to_handler", ROLE_RETURN_HOOK },
 	{ "native_irq_return_iret", ROLE_INTERRUPT_RETURN },
 	{ "asm_exc_int3", ROLE_BREAKPOINT_ENTRY },
+	{ "asm_exc_debug", ROLE_DEBUG_ENTRY },
+	{ "exc_debug", ROLE_DEBUG_ENTRY },
 	{ "__traceiter_*", ROLE_TRACEPOINT_GLUE },
 	{ "__SCT__tp_func_*", ROLE_TRACEPOINT_GLUE },
 	{ "__bpf_trace_*", ROLE_TRACEPOINT_GLUE },

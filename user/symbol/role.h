@@ -16,6 +16,7 @@ enum role {
 	ROLE_OUR_PROGRAM,
 	ROLE_KPROBE_SLOT, /* where a kprobe runs the instruction that it displaced */
 	ROLE_BREAKPOINT_ENTRY, /* where int3 enters the kernel */
+	ROLE_DEBUG_ENTRY, /* where a hardware breakpoint does, and its way back */
 };
 
 enum role role_find(const struct site *site);

@@ -13,8 +13,7 @@ static bool find_instructions(struct annotator *annotator, struct stretch stretc
 		return false;
 	if (!stretch.newer)
 		return sample->target && !sample->removed[REMOVED_PARTIAL] &&
-		       code_ran_to_probe(sample->machine, stretch.older, sample->target,
-					 &annotator->listing);
+		       code_ran_to_probe(sample, stretch.older, &annotator->listing);
 	return !(stretch.newer->flags & BRANCH_AFTER_GAP) &&
 	       code_ran_between(sample->machine, stretch.older, stretch.newer, &annotator->listing);
 }

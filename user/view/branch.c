@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "model/branch_filter.h"
+#include "model/capture.h"
 #include "view/location.h"
 
 enum {
@@ -242,9 +244,22 @@ static void write_step(struct pen pen, const struct outline_step *step,
 	write_char(pen.out, '\n');
 }
 
+/* Calls without their returns would only ever indent, which is right for a call stack alone. */
+static unsigned int shape_of(const struct sample *sample)
+{
+	uint64_t filter = sample->capture->can.filter;
+	bool is_lopsided = filter && !(filter & PERF_SAMPLE_BRANCH_CALL_STACK) &&
+			   branch_filter_admits(filter, BRANCH_RET) !=
+				   (branch_filter_admits(filter, BRANCH_CALL) ||
+				    branch_filter_admits(filter, BRANCH_IND_CALL));
+
+	return is_lopsided ? OUTLINE_LOOPS : OUTLINE_LOOPS | OUTLINE_DEPTHS;
+}
+
 void write_branches(struct pen pen, struct branch_style *style, const struct sample *sample)
 {
-	outline_make(&style->outline, sample->branches, sample->count, style->finds_shape);
+	outline_make(&style->outline, sample->branches, sample->count,
+		     style->finds_shape ? shape_of(sample) : 0);
 
 	struct columns columns = measure(&style->outline);
 

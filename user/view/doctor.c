@@ -4,10 +4,33 @@
 #include "base/bits.h"
 #include "base/text.h"
 #include "view/json.h"
+#include <stdarg.h>
+#include <stdio.h>
 
 enum {
 	NAME_COLUMN = 16
 };
+
+void checkup_pass(struct checkup *checkup, const char *name, const char *format, ...)
+{
+	struct check check = { .name = name, .ok = true };
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(check.detail, sizeof(check.detail), format, args);
+	va_end(args);
+	vec_push(&checkup->checks, check);
+}
+
+void checkup_fail(struct checkup *checkup, const char *name, const struct error *why)
+{
+	struct check check = { .name = name };
+
+	snprintf(check.detail, sizeof(check.detail), "%s%s%s", why->what,
+		 why->what[0] && why->cause[0] ? ": " : "", why->cause);
+	snprintf(check.fix, sizeof(check.fix), "%s", why->fix);
+	vec_push(&checkup->checks, check);
+}
 
 static void write_check(struct pen pen, const struct check *check, const char *fix_above)
 {
@@ -50,6 +73,11 @@ void doctor_write_json(struct writer *out, const struct checkup *checkup)
 	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
 		if (checkup->working & BIT(via))
 			json_unsigned(&json, mechanism_name(via), checkup->tracer_entries[via]);
+	json_close_object(&json);
+	json_open_object(&json, "hit_cost_ns");
+	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
+		if (checkup->working & BIT(via))
+			json_unsigned(&json, mechanism_name(via), checkup->hit_cost_ns[via]);
 	json_close_object(&json);
 	json_open_array(&json, "checks");
 	for (size_t i = 0; i < checkup->checks.count; i++) {

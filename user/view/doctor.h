@@ -23,8 +23,13 @@ struct checkup {
 	unsigned int depth; /* 0 if unknown */
 	unsigned int working; /* BIT() of each mechanism that took snapshots */
 	unsigned int tracer_entries[MECHANISM_COUNT];
+	uint64_t hit_cost_ns[MECHANISM_COUNT];
 	VEC(struct check) checks;
 };
+
+void checkup_pass(struct checkup *checkup, const char *name, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+void checkup_fail(struct checkup *checkup, const char *name, const struct error *why);
 
 void doctor_write_text(struct pen pen, const struct checkup *checkup);
 void doctor_write_json(struct writer *out, const struct checkup *checkup);

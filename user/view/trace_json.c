@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "view/trace_json.h"
 
+#include "symbol/machine.h"
 #include "view/branch.h"
 #include "view/location.h"
 #include "view/value.h"
@@ -37,13 +38,31 @@ static void add_context(struct json *json, const struct sample *sample)
 
 static void add_retval(struct json *json, const struct sample *sample)
 {
-	if (sample->flags & SAMPLE_HAS_RETVAL) {
+	bool is_write = sample->target && sample->target->kind == TARGET_WRITE;
+
+	if (sample->flags & SAMPLE_HAS_RETVAL && !is_write) {
 		json_signed(json, "retval", sample->retval);
 		json_address(json, "retval_hex", (uint64_t)sample->retval);
 	} else {
 		json_null(json, "retval");
 		json_null(json, "retval_hex");
 	}
+	if (is_write && sample->flags & SAMPLE_HAS_RETVAL) {
+		json_signed(json, "value", sample->retval);
+		json_address(json, "value_hex", (uint64_t)sample->retval);
+	}
+	if (is_write && sample->ip)
+		json_location(json, "written_before",
+			      machine_site(sample->machine, sample->pid, sample->ip), sample->ip);
+}
+
+static const char *why_distrusted(const struct sample *sample)
+{
+	if (sample->flags & SAMPLE_NOT_RECORDING)
+		return "not_recording";
+	if (sample->flags & SAMPLE_IS_FROZEN)
+		return "frozen";
+	return sample->flags & SAMPLE_HAS_FOREIGN_FILTER ? "foreign_filter" : NULL;
 }
 
 static void add_removed(struct json *json, const struct sample *sample)
@@ -86,6 +105,7 @@ void trace_json_hit(struct json *json, struct branch_style *style, const struct 
 			 sample->removed[REMOVED_TRACER]);
 	json_unsigned_if(json, "delivered", from_hardware, sample->delivered);
 	add_removed(json, sample);
+	json_string(json, "distrusted", why_distrusted(sample));
 	json_sample_branches(json, style, sample);
 	add_stack(json, sample);
 	json_close_object(json);

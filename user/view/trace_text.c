@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "symbol/machine.h"
 #include "view/branch.h"
 #include "view/location.h"
 #include "view/value.h"
@@ -38,6 +39,17 @@ static void write_task(struct pen pen, const struct sample *sample)
 		write_text(pen.out, "  ");
 }
 
+/* The CPU reports a write once the instruction has run. */
+static void write_writer(struct writer *out, const struct sample *sample)
+{
+	struct location_text location;
+
+	location_format(&location, machine_site(sample->machine, sample->pid, sample->ip),
+			sample->ip);
+	write_text(out, ", written just before ");
+	write_bytes(out, location.text, location.length);
+}
+
 static void write_target(struct pen pen, const struct sample *sample)
 {
 	pen_write_untrusted(pen, COLOR_TARGET, sample->target->name);
@@ -47,6 +59,8 @@ static void write_target(struct pen pen, const struct sample *sample)
 		write_text(pen.out, " = ");
 		write_value(pen, sample->target->result, sample->retval);
 	}
+	if (sample->target->kind == TARGET_WRITE && sample->ip)
+		write_writer(pen.out, sample);
 	write_text(pen.out, "  ");
 }
 
@@ -76,20 +90,6 @@ static void write_provenance(struct pen pen, const struct capture *capture,
 	pen_color(pen, COLOR_PLAIN);
 }
 
-static void write_heading(struct pen pen, const struct capture *capture,
-			  const struct sample *sample)
-{
-	if (sample->flags & SAMPLE_HAS_TIME)
-		write_time(pen.out, capture, sample->time_ns);
-	write_task(pen, sample);
-	if (sample->flags & SAMPLE_HAS_CPU)
-		write_format(pen.out, "cpu %" PRIu32 "  ", sample->cpu);
-	if (sample->target)
-		write_target(pen, sample);
-	write_provenance(pen, capture, sample);
-	write_char(pen.out, '\n');
-}
-
 /* Returns false if nothing was removed. */
 static bool write_removals(struct writer *out, const struct sample *sample)
 {
@@ -117,6 +117,34 @@ static bool write_removals(struct writer *out, const struct sample *sample)
 	return any;
 }
 
+/* The mechanism accounts for the tracer's entries. Any other loss is spelled out. */
+static void write_losses(struct pen pen, const struct sample *sample)
+{
+	if (!sample->count || sample->capture->origin != ORIGIN_LBR ||
+	    entries_kept(sample) + sample->removed[REMOVED_TRACER] >= sample->delivered)
+		return;
+	write_text(pen.out, "  ");
+	pen_color(pen, COLOR_ASIDE);
+	write_removals(pen.out, sample);
+	pen_color(pen, COLOR_PLAIN);
+}
+
+static void write_heading(struct pen pen, const struct capture *capture,
+			  const struct sample *sample)
+{
+	if (sample->flags & SAMPLE_HAS_TIME)
+		write_time(pen.out, capture, sample->time_ns);
+	write_task(pen, sample);
+	if (sample->flags & SAMPLE_HAS_CPU)
+		write_format(pen.out, "cpu %" PRIu32 "  ", sample->cpu);
+	if (sample->target)
+		write_target(pen, sample);
+	write_provenance(pen, capture, sample);
+	if (sample->target)
+		write_losses(pen, sample);
+	write_char(pen.out, '\n');
+}
+
 static void write_why_empty(struct pen pen, const struct capture *capture,
 			    const struct sample *sample)
 {
@@ -126,6 +154,10 @@ static void write_why_empty(struct pen pen, const struct capture *capture,
 		write_text(pen.out, "the call stack shows no caller");
 	else if (sample->flags & SAMPLE_NOT_RECORDING)
 		write_text(pen.out, "this CPU was not recording");
+	else if (sample->flags & SAMPLE_IS_FROZEN)
+		write_text(pen.out, "a debug exception had stopped the recording");
+	else if (sample->flags & SAMPLE_HAS_FOREIGN_FILTER)
+		write_text(pen.out, "another tool's branch filter was in force");
 	else if (!write_removals(pen.out, sample))
 		write_text(pen.out, "the CPU delivered none");
 	pen_color(pen, COLOR_PLAIN);

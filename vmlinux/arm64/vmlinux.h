@@ -15,6 +15,12 @@ struct pt_regs {
 	__u32 syscallno;
 };
 
+/* What a perf_event program gets. */
+struct bpf_perf_event_data {
+	struct user_pt_regs regs;
+	__u64 sample_period, addr;
+};
+
 static inline void function_arguments(const struct pt_regs *regs, __u64 *words)
 {
 #pragma unroll

@@ -10,6 +10,12 @@ struct pt_regs {
 	unsigned long orig_ax, ip, cs, flags, sp, ss;
 };
 
+/* What a perf_event program gets. */
+struct bpf_perf_event_data {
+	struct pt_regs regs;
+	__u64 sample_period, addr;
+};
+
 static inline void function_arguments(const struct pt_regs *regs, __u64 *words)
 {
 	words[0] = regs->di;

@@ -12,6 +12,8 @@
 #define THUNK AT(0x4000)
 #define GLUE(offset) AT(0x5000 + (offset))
 #define TAIL(offset) AT(0x6000 + (offset))
+#define DEBUG_ENTRY(offset) AT(0x7000 + (offset))
+#define IRET AT(0x8000)
 #define TRAMPOLINE(offset) (0xffffffffc0000000 + (offset))
 #define PROGRAM(offset) (0xffffffffc0100000 + (offset))
 
@@ -34,9 +36,10 @@ static struct capture capture = { .can.filter = PERF_SAMPLE_BRANCH_ANY | FILTER_
 static struct cleaner cleaner;
 static struct catalog *catalog;
 static struct machine *machine;
-static struct target target = { .start = TRACED(0), .end = TRACED(0x1000) };
+static struct target target = { .via = VIA_FENTRY, .start = TRACED(0), .end = TRACED(0x1000) };
 static struct branch branches[32];
 static unsigned int extra_flags;
+static uint8_t unproven;
 
 static void set_up(void)
 {
@@ -48,7 +51,9 @@ static void set_up(void)
 						 "ffffffff81004000 T __x86_return_thunk\n"
 						 "ffffffff81005000 T __bpf_trace_event\n"
 						 "ffffffff81006000 T tail\n"
-						 "ffffffff81007000 T _etext\n");
+						 "ffffffff81007000 T asm_exc_debug\n"
+						 "ffffffff81008000 T native_irq_return_iret\n"
+						 "ffffffff81009000 T _etext\n");
 
 	catalog = catalog_new();
 	machine = machine_new(catalog);
@@ -66,7 +71,9 @@ static struct sample clean(enum target_kind kind, const struct pair *pairs, size
 				 &target,
 				 SAMPLE_IS_SNAPSHOT | extra_flags,
 				 .branches = branches,
-				 .count = count };
+				 .count = count,
+				 .ip = TRACED(0),
+				 .unproven = unproven };
 
 	target.kind = kind;
 	for (size_t i = 0; i < count; i++)
@@ -158,6 +165,78 @@ Test(clean, a_cpu_that_was_not_recording_shows_nothing)
 	cr_expect_eq(CLEAN(TARGET_ENTRY, { CALLER(7), TRACED(0) }, { TRACED(0), TRAMPOLINE(0) })
 			     .removed[REMOVED_STALE],
 		     2);
+}
+
+Test(clean, a_breakpoint_keeps_every_entry)
+{
+	target.via = VIA_BREAKPOINT;
+	cr_expect_eq(CLEAN(TARGET_ENTRY, { CALLER(1), CALLER(5) }, { CALLER(7), TRACED(0) }).count,
+		     2);
+}
+
+Test(clean, a_recorded_debug_exception_is_the_tracers)
+{
+	target.via = VIA_BREAKPOINT;
+
+	struct sample sample = CLEAN(TARGET_ENTRY, { CALLER(7), TRACED(0) },
+				     { TRACED(0), DEBUG_ENTRY(0) }, { DEBUG_ENTRY(9), PROGRAM(0) });
+
+	cr_expect_eq(sample.count, 1);
+	cr_expect_eq(sample.removed[REMOVED_TRACER], 2);
+}
+
+Test(clean, the_previous_breakpoints_way_out_is_removed)
+{
+	target.via = VIA_BREAKPOINT;
+
+	struct sample sample =
+		CLEAN(TARGET_ENTRY, { PROGRAM(9), DEBUG_ENTRY(20) }, { DEBUG_ENTRY(30), IRET },
+		      { IRET, CALLER(2) }, { CALLER(7), TRACED(0) });
+
+	cr_assert_eq(sample.count, 1);
+	cr_expect_eq(sample.branches[0].from, CALLER(7));
+}
+
+Test(clean, a_record_that_ends_elsewhere_is_frozen)
+{
+	struct pair loop = { TAIL(9), TAIL(1) };
+	struct sample sample =
+		CLEAN(TARGET_ENTRY, { CALLER(7), TRACED(0) }, { TRACED(0), TRAMPOLINE(0) },
+		      { TRAMPOLINE(4), TAIL(0) }, loop, loop, loop, loop, loop, loop, loop, loop);
+
+	cr_expect_eq(sample.count, 0);
+	cr_expect(sample.flags & SAMPLE_IS_FROZEN);
+}
+
+Test(clean, entries_that_never_lead_on_came_from_another_filter)
+{
+	struct pair call = { CALLER(7), TRACED(0) };
+
+	target.via = VIA_BREAKPOINT;
+
+	struct sample sample =
+		CLEAN(TARGET_ENTRY, call, call, call, call, call, call, call, call, call, call);
+
+	cr_expect_eq(sample.count, 0);
+	cr_expect(sample.flags & SAMPLE_HAS_FOREIGN_FILTER);
+}
+
+Test(clean, under_a_filter_repeats_and_unproven_entries_are_unverified)
+{
+	struct pair first = { CALLER(7), HELPER(0) }, second = { HELPER(7), TAIL(0) },
+		    last = { TAIL(7), TRACED(0) };
+
+	capture.can.filter = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_KERNEL;
+
+	struct sample sample = CLEAN(TARGET_ENTRY, first, first, second, last);
+
+	cr_assert_eq(sample.count, 4);
+	cr_expect_eq(sample.branches[0].flags, BRANCH_UNVERIFIED);
+	cr_expect_eq(sample.branches[1].flags, 0);
+	unproven = 2;
+	sample = CLEAN(TARGET_ENTRY, first, second, last);
+	cr_expect_eq(sample.branches[1].flags, BRANCH_UNVERIFIED);
+	cr_expect_eq(sample.branches[2].flags, 0);
 }
 
 Test(clean, under_a_filter_the_learnt_functions_go)

@@ -19,7 +19,7 @@ static void expect_outline(const char *path, const char *expected)
 					       .type = path[i] == '('	? BRANCH_CALL
 						       : path[i] == ')' ? BRANCH_RET
 									: BRANCH_COND };
-	outline_make(&outline, branches, strlen(path), true);
+	outline_make(&outline, branches, strlen(path), OUTLINE_LOOPS | OUTLINE_DEPTHS);
 	vec_for_each(step, &outline)
 		snprintf(text + strlen(text), sizeof(text) - strlen(text), "%u%c%u ", step->depth,
 			 (int)(step->branch.edge - edges), step->rounds);

@@ -166,7 +166,7 @@ Test(trace_view, json_has_every_field)
 		"{\"kind\":\"hit\",\"time_ns\":271118273000,\"cpu\":1,\"pid\":91,\"tid\":91,"
 		"\"comm\":\"bad-map\",\"target\":\"callee\",\"via\":\"fentry\",\"source\":\"lbr\","
 		"\"retval\":null,\"retval_hex\":null,\"tracer_entries\":12,\"delivered\":32,"
-		"\"removed\":{\"tracer\":12,\"empty\":0,\"stale\":0,\"wrong_path\":0,\"partial\":0},\"branches\":[{"
+		"\"removed\":{\"tracer\":12,\"empty\":0,\"stale\":0,\"wrong_path\":0,\"partial\":0},\"distrusted\":null,\"branches\":[{"
 		"\"from\":{\"addr\":\"0x401000\",\"symbol\":null,\"offset\":null,\"module\":null,"
 		"\"file\":null,\"line\":null},"
 		"\"to\":{\"addr\":\"0xffffffff81000100\",\"symbol\":\"callee\",\"offset\":0,"

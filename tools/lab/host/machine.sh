@@ -77,7 +77,8 @@ make_initrd() (
 	install "$here/guest/init" init
 	install "$(command -v busybox)" "$tools/agent" "$tools/vlbr/vlbr.ko" "$here/guest/bashrc" lab
 	cp -r "$tools/boot-modules" lab
-	print_settings checkout build share release pmu depth snapshot debug_stops leftovers debug >lab/settings
+	print_settings checkout build share release pmu depth snapshot debug_stops leftovers amd \
+		software_filter debug >lab/settings
 	find . | cpio -o -H newc -R 0:0 --quiet >../initrd
 )
 

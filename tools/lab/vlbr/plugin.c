@@ -33,22 +33,54 @@ struct vcpu {
 static struct vlbr_shm *shm;
 static struct vcpu vcpus[VLBR_MAX_CPUS];
 
+static bool is_selected(const struct vlbr_cpu *lbr, uint64_t to, unsigned int kinds)
+{
+	return !(lbr->select & (kinds | ((int64_t)to < 0 ? VLBR_SKIP_KERNEL : VLBR_SKIP_USER)));
+}
+
+static void push(struct vlbr_stack *stack, struct vlbr_entry entry)
+{
+	stack->entry[stack->recorded++ % VLBR_MAX_DEPTH] = entry;
+	stack->valid += stack->valid < shm->depth;
+}
+
+static void pop(struct vlbr_stack *stack)
+{
+	if (stack->valid) {
+		stack->valid--;
+		stack->recorded--;
+	}
+}
+
 static void record(unsigned int cpu, uint64_t from, uint64_t to, enum vlbr_kind kind, bool missed)
 {
 	struct vlbr_cpu *lbr = &shm->cpu[cpu];
-	unsigned int ring = (int64_t)to < 0 ? VLBR_SKIP_KERNEL : VLBR_SKIP_USER;
 	unsigned int instructions = vcpus[cpu].instructions;
 
-	if (lbr->select & (1U << kind | ring))
+	if (kind == VLBR_RET && lbr->select & VLBR_CALL_STACK && is_selected(lbr, to, 0))
+		pop(&lbr->live);
+	if (!is_selected(lbr, to, 1U << kind))
 		return;
-	lbr->live.entry[lbr->live.recorded++ % VLBR_MAX_DEPTH] = (struct vlbr_entry){
-		.from = from,
-		.to = to,
-		.cycles = instructions > UINT16_MAX ? UINT16_MAX : (uint16_t)instructions,
-		.kind = (uint8_t)kind,
-		.mispredicted = missed,
-	};
+	push(&lbr->live,
+	     (struct vlbr_entry){
+		     .from = from,
+		     .to = to,
+		     .cycles = instructions > UINT16_MAX ? UINT16_MAX : (uint16_t)instructions,
+		     .kind = (uint8_t)kind,
+		     .mispredicted = missed,
+	     });
 	vcpus[cpu].instructions = 0;
+}
+
+/* AMD also records a branch that was only predicted: here, to where it went last time. */
+static void record_wrong_path(unsigned int cpu, const struct block *from)
+{
+	struct vlbr_cpu *lbr = &shm->cpu[cpu];
+
+	if (from->kind == VLBR_JCC && from->went == from->target &&
+	    is_selected(lbr, from->went, 1U << VLBR_JCC))
+		push(&lbr->live, (struct vlbr_entry){ from->last, from->went, .kind = VLBR_JCC,
+						      .is_wrong_path = true });
 }
 
 /* Intel SDM: #DB stops recording and is not itself recorded. */
@@ -91,6 +123,8 @@ static void leave_block(unsigned int cpu, struct block *from, uint64_t to)
 		record(cpu, from->last, to, VLBR_FAR, false);
 		return;
 	}
+	if (missed && shm->records_wrong_path)
+		record_wrong_path(cpu, from);
 	from->went = to;
 	if (fell_through(from, to))
 		return;
@@ -100,11 +134,18 @@ static void leave_block(unsigned int cpu, struct block *from, uint64_t to)
 		record(cpu, from->last, to, from->kind, missed && from->kind != VLBR_RET);
 }
 
+/* At a watchpoint or a device access QEMU stops a block, and runs that instruction by itself. */
+static bool is_rerun(const struct block *from, const struct block *block)
+{
+	return block->instructions == 1 && from->instructions > 1 && block->start >= from->start &&
+	       block->start <= from->last && block->start != from->target;
+}
+
 static void on_execute(unsigned int cpu, void *data)
 {
 	struct block *block = data;
 
-	if (shm->cpu[cpu].enabled && vcpus[cpu].previous)
+	if (shm->cpu[cpu].enabled && vcpus[cpu].previous && !is_rerun(vcpus[cpu].previous, block))
 		leave_block(cpu, vcpus[cpu].previous, block->start);
 	vcpus[cpu].previous = block;
 }

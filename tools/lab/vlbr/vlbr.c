@@ -33,6 +33,15 @@ static bool leftovers;
 module_param(leftovers, bool, 0444);
 MODULE_PARM_DESC(leftovers, "A short snapshot ends in entries of earlier ones, not zeros");
 
+static bool amd;
+module_param(amd, bool, 0444);
+MODULE_PARM_DESC(amd,
+		 "Wrong-path entries, no cycles, no call stack, and the last user's filter wins");
+
+static bool software_filter;
+module_param(software_filter, bool, 0444);
+MODULE_PARM_DESC(software_filter, "Drop entries as Linux's own filter does, repeating the oldest");
+
 /* What a PMU driver needs and the kernel does not export to modules. */
 static struct {
 	typeof(perf_event_overflow) *overflow;
@@ -47,12 +56,47 @@ static struct {
 struct cpu_state {
 	struct vlbr_cpu *lbr;
 	unsigned int users;
-	bool save_type;
+	u64 wanted; /* the PERF_SAMPLE_BRANCH_* mask of the user that came last */
 	struct perf_branch_stack stack;
 	/* The last read, for samples and snapshots alike. It must follow `stack`. */
 	struct perf_branch_entry entries[VLBR_MAX_DEPTH];
 };
 static DEFINE_PER_CPU(struct cpu_state, state);
+
+/* The hardware has one switch for all far branches, and Linux sorts them afterwards. */
+static bool is_dropped(const struct perf_branch_entry *entry, enum vlbr_kind kind, u64 wanted)
+{
+	bool enters_kernel = (s64)entry->from >= 0;
+	bool leaves_kernel = (s64)entry->to >= 0;
+
+	if (kind != VLBR_FAR || wanted & PERF_SAMPLE_BRANCH_ANY)
+		return false;
+	if (enters_kernel)
+		return !(wanted & PERF_SAMPLE_BRANCH_ANY_CALL);
+	return !leaves_kernel || !(wanted & PERF_SAMPLE_BRANCH_ANY_RETURN);
+}
+
+static const struct vlbr_entry *nth_newest(const struct vlbr_stack *stack, unsigned int n)
+{
+	return &stack->entry[(stack->recorded - 1 - n) % VLBR_MAX_DEPTH];
+}
+
+/* Closes each hole from behind, which leaves one more copy of the oldest entry. */
+static unsigned int filter_in_software(const struct vlbr_stack *stack,
+				       struct perf_branch_entry *out, unsigned int count,
+				       u64 wanted)
+{
+	unsigned int i, left = count;
+
+	for (i = count; i-- > 0;) {
+		if (!is_dropped(&out[i], nth_newest(stack, i)->kind, wanted))
+			continue;
+		memmove(&out[i], &out[i + 1], (--left - i) * sizeof(*out));
+		if (i == left)
+			out[i].from = 0;
+	}
+	return left;
+}
 
 /* Returns the number of valid entries. Arch LBR and AMD leave the later slots as they were. */
 static unsigned int read_stack(const struct vlbr_stack *stack, struct perf_branch_entry *out)
@@ -63,25 +107,28 @@ static unsigned int read_stack(const struct vlbr_stack *stack, struct perf_branc
 		[VLBR_IND_JMP] = PERF_BR_IND,	    [VLBR_REL_JMP] = PERF_BR_UNCOND,
 		[VLBR_FAR] = PERF_BR_IRQ,
 	};
-	unsigned int i, count = min_t(u64, stack->recorded, depth);
+	unsigned int i, count = stack->valid;
+	u64 wanted = this_cpu_read(state.wanted);
 
 	for (i = 0; i < count; i++) {
-		const struct vlbr_entry *e =
-			&stack->entry[(stack->recorded - 1 - i) % VLBR_MAX_DEPTH];
+		const struct vlbr_entry *e = nth_newest(stack, i);
 
 		out[i] = (struct perf_branch_entry){
 			.from = e->from,
 			.to = e->to,
-			.cycles = e->cycles,
+			.cycles = amd ? 0 : e->cycles,
 			.mispred = e->mispredicted,
 			.predicted = !e->mispredicted,
-			.type = this_cpu_read(state.save_type) ? perf_type[e->kind]
-							       : PERF_BR_UNKNOWN,
+			.type = wanted & PERF_SAMPLE_BRANCH_TYPE_SAVE ? perf_type[e->kind]
+								      : PERF_BR_UNKNOWN,
 		};
+		if (amd)
+			out[i].spec = e->is_wrong_path ? PERF_BR_SPEC_WRONG_PATH
+						       : PERF_BR_NON_SPEC_CORRECT_PATH;
 	}
-	if (!leftovers)
+	if (!leftovers && !(wanted & PERF_SAMPLE_BRANCH_CALL_STACK))
 		memset(out + count, 0, (depth - count) * sizeof(*out));
-	return count;
+	return software_filter ? filter_in_software(stack, out, count, wanted) : count;
 }
 
 /* The plugin never sees the instruction that raised #DB; the exception frame names it. */
@@ -94,6 +141,7 @@ static void resolve_newest(struct vlbr_cpu *lbr)
 	if (newest->kind == VLBR_JCC && newest->to == lbr->unresolved_next) {
 		*newest = (struct vlbr_entry){};
 		lbr->live.recorded--;
+		lbr->live.valid--;
 	}
 	lbr->unresolved_next = 0;
 }
@@ -142,11 +190,14 @@ static u32 select_for(u64 wanted)
 		kinds |= BIT(VLBR_JCC);
 	if (wanted & PERF_SAMPLE_BRANCH_IND_JUMP)
 		kinds |= BIT(VLBR_IND_JMP);
+	if (wanted & PERF_SAMPLE_BRANCH_CALL_STACK)
+		kinds |= BIT(VLBR_REL_CALL) | BIT(VLBR_IND_CALL);
 	if (wanted & PERF_SAMPLE_BRANCH_KERNEL)
 		kinds |= VLBR_SKIP_KERNEL;
 	if (wanted & PERF_SAMPLE_BRANCH_USER)
 		kinds |= VLBR_SKIP_USER;
-	return ~kinds & (ALL_KINDS | VLBR_SKIP_KERNEL | VLBR_SKIP_USER);
+	return (~kinds & (ALL_KINDS | VLBR_SKIP_KERNEL | VLBR_SKIP_USER)) |
+	       (wanted & PERF_SAMPLE_BRANCH_CALL_STACK ? VLBR_CALL_STACK : 0);
 }
 
 /* One cycle counts as one nanosecond. */
@@ -196,7 +247,7 @@ static int event_init(struct perf_event *event)
 	if (event->attr.type != PERF_TYPE_RAW && event->attr.type != PERF_TYPE_HARDWARE)
 		return -ENOENT;
 	if (event->attr.precise_ip ||
-	    (has_branch_stack(event) &&
+	    (amd && has_branch_stack(event) &&
 	     event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK))
 		return -EOPNOTSUPP;
 	hrtimer_init(&event->hw.hrtimer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
@@ -226,9 +277,15 @@ static int event_add(struct perf_event *event, int flags)
 	struct cpu_state *cpu = this_cpu_ptr(&state);
 
 	if (has_branch_stack(event)) {
-		cpu->users++;
-		cpu->save_type = event->attr.branch_sample_type & PERF_SAMPLE_BRANCH_TYPE_SAVE;
-		cpu->lbr->select = select_for(event->attr.branch_sample_type);
+		u32 select = select_for(event->attr.branch_sample_type);
+
+		/* On Intel, events with different hardware filters cannot run together. */
+		if (cpu->users && select != cpu->lbr->select && !amd)
+			return -EAGAIN;
+		if (!cpu->users++)
+			cpu->lbr->live.valid = 0;
+		cpu->wanted = event->attr.branch_sample_type;
+		cpu->lbr->select = select;
 		cpu->lbr->enabled = 1;
 		kernel.sched_cb_inc(event->pmu);
 	}
@@ -245,14 +302,19 @@ static void event_del(struct perf_event *event, int flags)
 	if (!has_branch_stack(event))
 		return;
 	kernel.sched_cb_dec(event->pmu);
-	if (!--cpu->users)
-		cpu->lbr->enabled = 0;
+	cpu->lbr->unresolved_next = 0;
+	cpu->lbr->enabled = --cpu->users > 0;
 }
 
-/* Linux wipes the records at each task switch. The callback's arguments differ by version. */
+/* At each task switch Linux wipes the records and enables the PMU anew. The callback's arguments
+ * differ by version. */
 static void wipe(void)
 {
-	this_cpu_read(state.lbr)->live.recorded = 0;
+	struct vlbr_cpu *lbr = this_cpu_read(state.lbr);
+
+	lbr->live.valid = 0;
+	lbr->unresolved_next = 0;
+	lbr->enabled = 1;
 }
 
 /* Nothing is counted. */
@@ -321,6 +383,8 @@ static int __init connect_to_plugin(void)
 	if (!shm)
 		return -ENOMEM;
 	shm->debug_entry = debug_stops ? (unsigned long)kernel.debug_entry : 0;
+	shm->depth = depth;
+	shm->records_wrong_path = amd;
 	shm->timer_entry = (unsigned long)kernel.timer_entry;
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
 		per_cpu(state.lbr, cpu) = &shm->cpu[cpu];

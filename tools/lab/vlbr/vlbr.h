@@ -23,16 +23,19 @@ enum vlbr_kind {
 
 #define VLBR_SKIP_KERNEL (1U << 0)
 #define VLBR_SKIP_USER (1U << 1)
+#define VLBR_CALL_STACK (1U << 9) /* a return removes the newest entry */
 
 struct vlbr_entry {
 	__u64 from, to;
 	__u16 cycles; /* modelled: instructions since the previous entry */
 	__u8 kind;
 	__u8 mispredicted; /* modelled: this site went elsewhere last time */
+	__u8 is_wrong_path;
 };
 
 struct vlbr_stack {
 	__u64 recorded; /* the newest entry is at (recorded - 1) % VLBR_MAX_DEPTH */
+	__u64 valid; /* how many of the newest are */
 	struct vlbr_entry entry[VLBR_MAX_DEPTH];
 };
 
@@ -47,6 +50,8 @@ struct vlbr_cpu {
 struct vlbr_shm {
 	__u64 timer_entry; /* address of the local timer's stub; 0 until the driver loads */
 	__u64 debug_entry; /* address of the #DB stub; 0 if #DB does not stop recording */
+	__u32 depth;
+	__u32 records_wrong_path;
 	struct vlbr_cpu cpu[VLBR_MAX_CPUS];
 };
 

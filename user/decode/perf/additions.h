@@ -23,6 +23,8 @@ enum hit_flag {
 	HIT_NOT_RECORDING = 1 << 3,
 	HIT_IS_INDIRECT_SITE = 1 << 4,
 	HIT_HAS_ARGUMENTS = 1 << 5,
+	HIT_IS_FROZEN = 1 << 6,
+	HIT_HAS_FOREIGN_FILTER = 1 << 7,
 };
 
 /* The start of each sample's RAW field. Arguments follow it. */
@@ -31,7 +33,8 @@ struct own_hit {
 	uint64_t gaps; /* bit N: the Nth oldest branch follows a gap */
 	uint16_t target, flags, delivered;
 	uint8_t argument_count;
-	uint8_t removed[9]; /* by enum removal */
+	uint8_t removed[8]; /* by enum removal */
+	uint8_t unverified; /* of the oldest branches */
 };
 
 enum argument_text {
@@ -48,7 +51,7 @@ struct own_argument {
 	uint8_t text; /* enum argument_text */
 } __attribute__((packed));
 
-_Static_assert(sizeof(struct own_hit) == 32 && REMOVAL_COUNT <= 9, "the layout is fixed");
+_Static_assert(sizeof(struct own_hit) == 32 && REMOVAL_COUNT <= 8, "the layout is fixed");
 
 struct flag_pair {
 	unsigned int in_sample, in_file;
@@ -58,6 +61,8 @@ struct flag_pair {
 	{                                                                                   \
 		{ SAMPLE_HAS_RETVAL, HIT_HAS_RETVAL }, { SAMPLE_HAS_STACK, HIT_HAS_STACK }, \
 			{ SAMPLE_NOT_RECORDING, HIT_NOT_RECORDING },                        \
+			{ SAMPLE_IS_FROZEN, HIT_IS_FROZEN },                                \
+			{ SAMPLE_HAS_FOREIGN_FILTER, HIT_HAS_FOREIGN_FILTER },              \
 		{                                                                           \
 			SAMPLE_IS_INDIRECT_SITE, HIT_IS_INDIRECT_SITE                       \
 		}                                                                           \

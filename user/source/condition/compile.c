@@ -113,7 +113,7 @@ static int check_result(struct compiler *compiler)
 {
 	const struct target *target = compiler->signature->target;
 
-	if (target->kind == TARGET_EXIT && target->result.kind != VALUE_VOID)
+	if (target_has_value(target))
 		return 0;
 	fail_usage(compiler->error, "%s has no return value to test", target->name);
 	return error_fix(

@@ -146,8 +146,8 @@ static const struct target *read_target(const struct reading *reading, struct js
 
 	if (!target.name)
 		return NULL;
-	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
-		target.via = has_text(hit, "via", mechanism_name(via)) ? via : target.via;
+	if (text_of(hit, "via"))
+		target.via = mechanism_named(text_of(hit, "via"), target.name) % MECHANISM_COUNT;
 	target.kind = mechanism_kind(target.via);
 	if (target.kind == TARGET_ENTRY && last && !site_symbol_offset(last->edge->to))
 		target.start = last->to;

@@ -3,6 +3,7 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -20,6 +21,7 @@ enum {
 struct attachments {
 	const struct capture_bpf *bpf;
 	struct probe_points *points;
+	struct breakpoints *breakpoints;
 	VEC(struct bpf_link *) links;
 	VEC(int) link_fds;
 	VEC(int) copies; /* of programs, one for each target */
@@ -201,12 +203,13 @@ static int attach_group(struct attachments *all, enum mechanism via, const __u64
 
 static void note_attempt(struct attachments *all, enum mechanism via, size_t number, int code)
 {
-	struct target *target = &all->points->at[number].target;
+	struct probe_point *point = &all->points->at[number];
 
 	all->attempts[number] = (struct attempt){ code == 0, code };
-	target->via = via;
+	point->target.via = point->probe_via = via;
 	if (code)
-		log_debug("%s refuses %s: %s", target->name, mechanism_name(via), strerror(-code));
+		log_debug("%s refuses %s: %s", point->target.name, mechanism_name(via),
+			  strerror(-code));
 }
 
 /* One function that refuses fails its whole group, so groups are halved until it stands alone. */
@@ -241,6 +244,80 @@ static void attach_remaining_by(struct attachments *all, enum mechanism via)
 	vec_free(&numbers);
 }
 
+static void attach_probes(struct attachments *all)
+{
+	if (all->points->count > MOST_TRAMPOLINES) {
+		attach_remaining_by(all, VIA_KPROBE_MULTI);
+		attach_remaining_by(all, VIA_KRETPROBE_MULTI);
+	}
+	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
+		if (!is_breakpoint(via))
+			attach_remaining_by(all, via);
+}
+
+static bool needs_breakpoint(const struct probe_point *point)
+{
+	return point->mechanisms && !(point->mechanisms & ~BY_BREAKPOINT);
+}
+
+static int attach_breakpoint(struct attachments *all, size_t number, struct error *error)
+{
+	struct target *target = &all->points->at[number].target;
+	int code = breakpoints_add(all->breakpoints, target, number, error);
+
+	if (!code) {
+		all->attempts[number].succeeded = true;
+		target->via = breakpoint_for(target->kind);
+	}
+	return code;
+}
+
+static int attach_needed_breakpoints(struct attachments *all, struct error *error)
+{
+	for (size_t i = 0; i < all->points->count; i++)
+		if (needs_breakpoint(&all->points->at[i]) && attach_breakpoint(all, i, error))
+			return -1;
+	return 0;
+}
+
+static bool may_get_breakpoint(const struct attachments *all, size_t number)
+{
+	const struct probe_point *point = &all->points->at[number];
+
+	return !all->attempts[number].succeeded && point->mechanisms & BY_BREAKPOINT &&
+	       (!point->from_glob || all->points->count <= MAX_BREAKPOINTS);
+}
+
+static void attach_preferred_breakpoints(struct attachments *all)
+{
+	bool has_told = false;
+	struct error why;
+
+	for (size_t i = 0; i < all->points->count; i++) {
+		int code = may_get_breakpoint(all, i) ? attach_breakpoint(all, i, &why) : 0;
+
+		if (code == -ENOEXEC || (code && has_told)) {
+			log_debug("%s: %s", why.what, why.cause);
+		} else if (code) {
+			log_note("%s (%s); a probe takes its place, and uses up some entries",
+				 why.what, why.cause);
+			has_told = true;
+		}
+	}
+}
+
+/* A function without a tracing hook refuses every probe, but takes a breakpoint. */
+static void attach_last_resorts(struct attachments *all)
+{
+	struct error ignored;
+	for (size_t i = 0; i < all->points->count; i++) {
+		struct probe_point *point = &all->points->at[i];
+
+		if (may_get_breakpoint(all, i) && !attach_breakpoint(all, i, &ignored))
+			point->mechanisms &= BY_BREAKPOINT;
+	}
+}
+
 static int account_for_refusals(struct attachments *all, struct resolver *resolver,
 				struct error *error)
 {
@@ -265,24 +342,57 @@ static int account_for_refusals(struct attachments *all, struct resolver *resolv
 	return 0;
 }
 
-int attach_points(struct attachments **out, const struct capture_bpf *bpf,
-		  struct probe_points *points, struct resolver *resolver, struct error *error)
+int attach_points(struct attachments **out, struct attach_context context, struct error *error)
 {
 	struct attachments *all = *out = xcalloc(1, sizeof(*all));
 
-	all->bpf = bpf;
-	all->points = points;
-	all->attempts = xcalloc(points->count, sizeof(*all->attempts));
-	if (points->count > MOST_TRAMPOLINES) {
-		attach_remaining_by(all, VIA_KPROBE_MULTI);
-		attach_remaining_by(all, VIA_KRETPROBE_MULTI);
-	}
-	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
-		attach_remaining_by(all, via);
-	return account_for_refusals(all, resolver, error);
+	all->bpf = context.bpf;
+	all->points = context.points;
+	all->breakpoints = context.breakpoints;
+	all->attempts = xcalloc(all->points->count, sizeof(*all->attempts));
+	if (attach_needed_breakpoints(all, error))
+		return -1;
+	if (context.prefers_breakpoints)
+		attach_preferred_breakpoints(all);
+	attach_probes(all);
+	attach_last_resorts(all);
+	return account_for_refusals(all, context.resolver, error);
 }
 
-static bool has_breakpoints(const struct probe_points *points, const struct machine *machine)
+/* Returns false, and leaves the breakpoints, if no probe can take their place. */
+static bool hand_over(struct attachments *all, size_t number)
+{
+	if (needs_breakpoint(&all->points->at[number]))
+		return false;
+	breakpoints_begin_handover(all->breakpoints, number);
+	all->attempts[number].succeeded = false;
+	attach_probes(all);
+
+	bool is_attached = all->attempts[number].succeeded;
+
+	all->attempts[number].succeeded = true;
+	breakpoints_end_handover(all->breakpoints, number, is_attached);
+	return is_attached;
+}
+
+void attachments_relieve(struct attachments *attachments, uint64_t per_second)
+{
+	for (long hot; (hot = breakpoints_find_hot(attachments->breakpoints, per_second)) >= 0;) {
+		const struct probe_point *point = &attachments->points->at[hot];
+
+		if (hand_over(attachments, (size_t)hot))
+			log_note(
+				"%s runs over %" PRIu64
+				" times a second on one CPU: moving from its breakpoint to %s, which is cheaper but uses up some entries",
+				point->target.name, per_second, mechanism_name(point->probe_via));
+		else
+			log_warning("%s runs over %" PRIu64
+				    " times a second on one CPU, and its breakpoint slows each run",
+				    point->target.name, per_second);
+	}
+}
+
+static bool has_traps(const struct probe_points *points, const struct machine *machine)
 {
 	enum {
 		INT3 = 0xcc
@@ -305,7 +415,7 @@ void attachments_settle(const struct attachments *attachments, const struct mach
 		PAUSE_US = 20000
 	};
 
-	for (int look = 0; look < LOOKS && has_breakpoints(attachments->points, machine); look++)
+	for (int look = 0; look < LOOKS && has_traps(attachments->points, machine); look++)
 		usleep(PAUSE_US);
 }
 
@@ -321,7 +431,7 @@ static uint64_t missed_by(int program)
 uint64_t attachments_missed(const struct attachments *attachments)
 {
 	struct bpf_program *program;
-	uint64_t missed = 0;
+	uint64_t missed = breakpoints_skipped(attachments->breakpoints);
 
 	vec_for_each(copy, &attachments->copies)
 		missed += missed_by(*copy);

@@ -4,6 +4,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
+#include <linux/hw_breakpoint.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -22,21 +23,32 @@ struct branch_events {
 	struct perf_event_attr attr;
 	const struct cpu_set *wanted;
 	int map_fd, program_fd;
+	unsigned int first_key;
 	unsigned int cpu_count;
 	struct cpu_event cpus[];
 };
 
+struct event_reading {
+	uint64_t count, time_running;
+};
+
+static struct event_reading read_event(const struct cpu_event *event)
+{
+	struct event_reading now;
+
+	return event->fd >= 0 && read(event->fd, &now, sizeof(now)) == sizeof(now)
+		       ? now
+		       : (struct event_reading){ 0 };
+}
+
 /* An event that was switched off with its CPU still reads, but its time stands still. */
 static bool has_run_since_last_look(struct cpu_event *event)
 {
-	struct {
-		uint64_t count, time_running;
-	} now;
+	uint64_t time_running = read_event(event).time_running;
 
-	if (event->fd < 0 || read(event->fd, &now, sizeof(now)) != sizeof(now) ||
-	    now.time_running == event->time_running)
+	if (time_running <= event->time_running)
 		return false;
-	event->time_running = now.time_running;
+	event->time_running = time_running;
 	return true;
 }
 
@@ -45,7 +57,7 @@ static void close_on_cpu(struct branch_events *events, unsigned int cpu)
 	if (events->cpus[cpu].fd < 0)
 		return;
 	if (events->map_fd >= 0)
-		bpf_map_delete_elem(events->map_fd, &cpu);
+		bpf_map_delete_elem(events->map_fd, &(__u32){ events->first_key + cpu });
 	close(events->cpus[cpu].fd);
 	events->cpus[cpu] = (struct cpu_event){ .fd = -1 };
 }
@@ -53,7 +65,8 @@ static void close_on_cpu(struct branch_events *events, unsigned int cpu)
 static void publish_on_cpu(struct branch_events *events, unsigned int cpu)
 {
 	if (events->map_fd >= 0 && events->cpus[cpu].fd >= 0)
-		bpf_map_update_elem(events->map_fd, &cpu, &events->cpus[cpu].fd, BPF_ANY);
+		bpf_map_update_elem(events->map_fd, &(__u32){ events->first_key + cpu },
+				    &events->cpus[cpu].fd, BPF_ANY);
 }
 
 static int attach_on_cpu(struct branch_events *events, unsigned int cpu)
@@ -80,7 +93,10 @@ static int open_on_cpu(struct branch_events *events, unsigned int cpu)
 		return -errno;
 	events->cpus[cpu].fd = fd;
 	publish_on_cpu(events, cpu);
-	return attach_on_cpu(events, cpu);
+	int code = attach_on_cpu(events, cpu);
+
+	return !code && events->attr.disabled && ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) ? -errno
+										     : code;
 }
 
 static void close_all(struct branch_events *events)
@@ -182,13 +198,49 @@ int branch_events_attach(struct branch_events *events, int program_fd, struct er
 	return 0;
 }
 
+struct perf_event_attr breakpoint_event(uint64_t addr, unsigned int watched_bytes)
+{
+	return (struct perf_event_attr){
+		.type = PERF_TYPE_BREAKPOINT,
+		.size = sizeof(struct perf_event_attr),
+		.bp_type = watched_bytes ? HW_BREAKPOINT_W : HW_BREAKPOINT_X,
+		.bp_addr = addr,
+		.bp_len = watched_bytes ? watched_bytes : sizeof(long),
+		.sample_period = 1,
+		.disabled = 1,
+	};
+}
+
+int breakpoint_events_open(struct branch_events **out, const struct perf_event_attr *attr,
+			   const struct cpu_set *cpus, struct event_users users)
+{
+	struct branch_events *events = new_events(attr, cpus);
+
+	events->program_fd = users.program_fd;
+	events->map_fd = users.map_fd;
+	events->first_key = users.first_key;
+
+	int code = open_all(events);
+
+	if (code)
+		branch_events_close(events);
+	*out = code ? NULL : events;
+	return code;
+}
+
+uint64_t branch_events_count(const struct branch_events *events, unsigned int cpu)
+{
+	return read_event(&events->cpus[cpu]).count;
+}
+
 void branch_events_revive(struct branch_events *events)
 {
 	for (unsigned int cpu = 0; cpu < events->cpu_count; cpu++) {
 		if (has_run_since_last_look(&events->cpus[cpu]))
 			continue;
 		close_on_cpu(events, cpu);
-		if (!open_on_cpu(events, cpu) && has_run_since_last_look(&events->cpus[cpu]))
+		if (!open_on_cpu(events, cpu) && has_run_since_last_look(&events->cpus[cpu]) &&
+		    events->attr.branch_sample_type)
 			log_note("CPU %u is recording branches again", cpu);
 	}
 }

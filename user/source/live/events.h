@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* The perf events that keep branch recording on: one pinned event for each online CPU. */
+/* A pinned perf event on each online CPU: to keep branch recording on, or as a breakpoint. */
 #ifndef BRANCHSNOOP_SOURCE_LIVE_EVENTS_H
 #define BRANCHSNOOP_SOURCE_LIVE_EVENTS_H
 
@@ -24,6 +24,22 @@ void branch_events_publish(struct branch_events *events, int map_fd);
 
 /* Runs the BPF program @program_fd at each sample. */
 int branch_events_attach(struct branch_events *events, int program_fd, struct error *error);
+
+/* On the instruction at @addr, or with @watched_bytes on writes there. */
+struct perf_event_attr breakpoint_event(uint64_t addr, unsigned int watched_bytes);
+
+struct event_users {
+	int program_fd, map_fd;
+	unsigned int first_key; /* that of CPU 0 in the map */
+};
+
+/* Opens a breakpoint_event(), which never fires without its program. Returns 0 or a negative errno.
+ */
+int breakpoint_events_open(struct branch_events **out, const struct perf_event_attr *attr,
+			   const struct cpu_set *cpus, struct event_users users);
+
+/* 0 if @cpu has no event. */
+uint64_t branch_events_count(const struct branch_events *events, unsigned int cpu);
 
 /* Opens events on CPUs that came online, and reopens those that stopped. */
 void branch_events_revive(struct branch_events *events);

@@ -3,15 +3,21 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <inspect.skel.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "bpf/inspect.h"
 #include "decode/perf_entry.h"
+#include "model/branch_filter.h"
 #include "source/live/diagnose.h"
+#include "source/live/events.h"
 
 #define CORE_PMUS "/sys/bus/event_source/devices/cpu*"
 
@@ -31,14 +37,18 @@ void route_libbpf_messages(void)
 	libbpf_set_print(print_libbpf_message);
 }
 
-/* Loads one program only, since a kernel may well refuse the other. NULL, with errno, if not. */
-static struct inspect_bpf *load(const char *program)
+/* Loads only the programs that match, since a kernel may well refuse the others. NULL, with errno,
+ * if it cannot. */
+static struct inspect_bpf *load(const char *pattern)
 {
 	struct inspect_bpf *bpf = inspect_bpf__open();
+	struct bpf_program *program;
 
 	if (!bpf)
 		return NULL;
-	bpf_program__set_autoload(bpf_object__find_program_by_name(bpf->obj, program), true);
+	bpf_object__for_each_program(program, bpf->obj)
+		bpf_program__set_autoload(program,
+					  fnmatch(pattern, bpf_program__name(program), 0) == 0);
 
 	int code = inspect_bpf__load(bpf);
 
@@ -95,6 +105,60 @@ int inspect_snapshot(struct capabilities *can, struct error *error)
 	/* Some kernels return only the entries in use, so the size is no more than a floor. */
 	can->depth = MAX(can->depth, (unsigned int)bytes / PERF_ENTRY_SIZE);
 	return 0;
+}
+
+/* True if the branch to @addr is among the few newest in the last snapshot. */
+static bool ends_near(const struct inspect_bpf *bpf, uint64_t addr)
+{
+	enum {
+		NEWEST = 3,
+		PADDING = 16,
+		WORDS = PERF_ENTRY_SIZE / sizeof(__u64)
+	};
+
+	for (size_t i = 0; i < NEWEST; i++)
+		if (addr - bpf->bss->answer[i * WORDS + 1] <= PADDING)
+			return true;
+	return false;
+}
+
+static bool keeps_the_records(const struct inspect_bpf *bpf, int breakpoint, uint64_t addr)
+{
+	if (ioctl(breakpoint, PERF_EVENT_IOC_SET_BPF, bpf_program__fd(bpf->progs.try_breakpoint)) ||
+	    ioctl(breakpoint, PERF_EVENT_IOC_ENABLE, 0))
+		return false;
+	getpgid(0);
+	return ends_near(bpf, addr) && run(bpf->progs.try_snapshot, 0, 0) > 0 &&
+	       !ends_near(bpf, addr);
+}
+
+static int open_for_this_thread(struct perf_event_attr attr)
+{
+	attr.size = sizeof(attr);
+	return (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+bool inspect_breakpoints_help(const struct machine *machine)
+{
+	uint64_t addr = machine_kernel_address(machine, TRIAL_FUNCTION);
+	int recorder =
+		open_for_this_thread(snapshot_event(branch_filter_complete(0, FILTER_BOTH_RINGS)));
+
+	if (recorder < 0)
+		return false;
+
+	int breakpoint = open_for_this_thread(breakpoint_event(addr, 0));
+	/* If ours cannot be set, neither can the target's, and that failure is explained. */
+	bool helps = breakpoint < 0;
+	struct inspect_bpf *bpf = helps ? NULL : load("try_*");
+
+	if (bpf)
+		helps = keeps_the_records(bpf, breakpoint, addr);
+	if (breakpoint >= 0)
+		close(breakpoint);
+	close(recorder);
+	inspect_bpf__destroy(bpf);
+	return helps;
 }
 
 struct kernel_reader *kernel_reader_new(void)

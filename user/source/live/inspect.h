@@ -9,12 +9,24 @@
 
 #include "base/error.h"
 #include "model/capture.h"
+#include "symbol/machine.h"
+
+/* A function that we can make the kernel run. */
+#ifdef __aarch64__
+#define TRIAL_FUNCTION "__arm64_sys_getpgid"
+#else
+#define TRIAL_FUNCTION "__x64_sys_getpgid"
+#endif
 
 /* Fills in the depth and TSX of @can, as the PMU's driver states them. */
 void inspect_pmu(struct capabilities *can);
 
 /* Takes one snapshot; branch events must be open. Fills in the depth and TSX of @can. */
 int inspect_snapshot(struct capabilities *can, struct error *error);
+
+/* Tries a breakpoint on a system call of our own. True if it cost the records next to nothing, and
+ * recording went on afterwards. No branch event with another filter may be open. */
+bool inspect_breakpoints_help(const struct machine *machine);
 
 /* Reads kernel memory, loading its program when first used. Fails under lockdown. */
 struct kernel_reader;

@@ -16,6 +16,7 @@
 #include "model/branch_filter.h"
 #include "source/live/attach.h"
 #include "source/live/child.h"
+#include "source/live/inspect.h"
 #include "source/live/recording.h"
 #include "source/live/ring.h"
 #include "source/live/sideband.h"
@@ -39,6 +40,8 @@ struct live {
 	struct recording recording;
 	struct sideband *sideband;
 	struct capture_bpf *bpf;
+	bool prefers_breakpoints;
+	struct breakpoints *breakpoints;
 	struct attachments *attachments;
 	struct site_probes sites;
 	struct ring *ring;
@@ -81,9 +84,11 @@ static void keep_events_running(struct live *live)
 	uint64_t now = now_ns(), untrusted = ring_untrusted(live->ring);
 	uint64_t interval_ms = untrusted > live->untrusted_at_upkeep ? URGENT_UPKEEP_MS : UPKEEP_MS;
 
-	if (!live->recording.events || now - live->last_upkeep_ns < interval_ms * NS_PER_MS)
+	if (now - live->last_upkeep_ns < interval_ms * NS_PER_MS)
 		return;
-	branch_events_revive(live->recording.events);
+	if (live->recording.events)
+		branch_events_revive(live->recording.events);
+	breakpoints_revive(live->breakpoints);
 	live->last_upkeep_ns = now;
 	live->untrusted_at_upkeep = untrusted;
 }
@@ -103,6 +108,8 @@ static enum pump_result pump(struct source *source, struct sink sink, struct err
 		return fail_errno(error, errno, "cannot wait for hits");
 	live->ring_state = ring_deliver(live->ring, sink);
 	keep_events_running(live);
+	if (live->attachments)
+		attachments_relieve(live->attachments, live->request->breakpoint_rate);
 	return live->ring_state == RING_REFUSED || watched_tasks_have_ended(live) ? PUMP_ENDED
 										  : PUMP_MORE;
 }
@@ -136,6 +143,8 @@ static void live_close(struct source *source)
 	child_free(live->child);
 	site_probes_free(&live->sites);
 	attachments_free(live->attachments);
+	/* In this order: closing a branch event restarts a recording that a breakpoint stopped. */
+	breakpoints_free(live->breakpoints);
 	branch_events_close(live->recording.events);
 	ring_close(live->ring);
 	sideband_close(live->sideband);
@@ -191,15 +200,40 @@ static uint64_t natural_rings(const struct probe_points *points)
 	return PERF_SAMPLE_BRANCH_USER;
 }
 
+static bool has_a_choice(const struct probe_points *points)
+{
+	vec_for_each(point, points)
+		if (point->mechanisms & BY_BREAKPOINT && point->mechanisms & ~BY_BREAKPOINT &&
+		    (!point->from_glob || points->count <= MAX_BREAKPOINTS))
+			return true;
+	return false;
+}
+
+/* A breakpoint costs more than a probe, so it has to earn its place by saving entries. In
+ * call-stack mode it would lose some: the returns from its handler pop entries that no call pushed.
+ */
+static bool breakpoints_are_better(const struct live *live)
+{
+	uint64_t filter =
+		branch_filter_complete(live->request->branch_filter, natural_rings(&live->points));
+
+	return live->request->source != SOURCE_CALLCHAIN && filter & PERF_SAMPLE_BRANCH_KERNEL &&
+	       !(filter & PERF_SAMPLE_BRANCH_CALL_STACK) && has_a_choice(&live->points) &&
+	       inspect_breakpoints_help(live->machine);
+}
+
 static int load_and_attach(struct live *live, struct error *error)
 {
 
 	struct branch_events *events = live->recording.events;
+	const struct task_filter *tasks = &live->request->tasks;
 
 	if (sideband_open(&live->sideband, live->machine, error) ||
 	    programs_load(&live->bpf, live->request, &live->points, &live->plans,
-			  live->source.capture.origin == ORIGIN_LBR, error))
+			  &live->source.capture, error))
 		return -1;
+	live->breakpoints =
+		breakpoints_new(live->bpf, live->machine, tasks->has_cpus ? &tasks->cpus : NULL);
 	if (live->child && programs_follow(live->bpf, child_fd(live->child), error))
 		return -1;
 	if (!live->points.count)
@@ -207,7 +241,12 @@ static int load_and_attach(struct live *live, struct error *error)
 					    error);
 	if (events)
 		branch_events_publish(events, bpf_map__fd(live->bpf->maps.branch_events));
-	return attach_points(&live->attachments, live->bpf, &live->points, live->resolver, error);
+	programs_prime(live->bpf);
+	return attach_points(&live->attachments,
+			     (struct attach_context){ live->bpf, &live->points, live->resolver,
+						      live->breakpoints,
+						      live->prefers_breakpoints && events },
+			     error);
 }
 
 static void name_subject(struct live *live)
@@ -253,8 +292,10 @@ static int set_up(struct live *live, struct error *error)
 	    child_fork(&live->child, request->command, request->output_fd == STDOUT_FILENO, error))
 		return -1;
 	raise_descriptor_limit();
-	if (resolve_targets(live, error) ||
-	    recording_start(&live->recording, request, natural_rings(&live->points),
+	if (resolve_targets(live, error))
+		return -1;
+	live->prefers_breakpoints = breakpoints_are_better(live);
+	if (recording_start(&live->recording, request, natural_rings(&live->points),
 			    &live->source.capture, error) ||
 	    load_and_attach(live, error))
 		return -1;
@@ -290,9 +331,16 @@ unsigned int live_mechanisms(const struct source *source)
 {
 	unsigned int used = 0;
 
-	vec_for_each(point, &live_of(source)->points)
-		if (point->mechanisms)
+	vec_for_each(point, &live_of(source)->points) {
+		unsigned int probes = point->mechanisms & ~BY_BREAKPOINT;
+
+		if (!point->mechanisms)
+			continue;
+		if (is_breakpoint(point->target.via))
+			used |= BIT(VIA_BREAKPOINT) | (probes & -probes);
+		else
 			used |= BIT(point->target.via);
+	}
 	return used;
 }
 

@@ -13,7 +13,8 @@
 int live_open(struct source **out, const struct live_request *request, struct machine *machine,
 	      struct error *error);
 
-/* A BIT() for each mechanism that some target is attached by. */
+/* A BIT() for each mechanism that some target is attached by, or may move to. VIA_BREAKPOINT stands
+ * for all kinds of breakpoint. */
 unsigned int live_mechanisms(const struct source *source);
 
 /* Adds a probe on each indirect call and jump of the targets that are functions, once. */

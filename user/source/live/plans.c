@@ -17,6 +17,8 @@ static unsigned int visible_words(enum mechanism via)
 	case VIA_TP_BTF:
 	case VIA_RAW_TRACEPOINT:
 		return MAX_ARGUMENT_WORDS;
+	case VIA_RETURN_BREAKPOINT:
+	case VIA_WATCH:
 	case VIA_KRETPROBE:
 	case VIA_KRETPROBE_MULTI:
 	case VIA_TRACEPOINT:
@@ -34,7 +36,9 @@ static int require_words(struct probe_point *point, unsigned int words, struct e
 	if (point->mechanisms)
 		return 0;
 	fail(error, "--if cannot see those arguments of %s", point->target.name);
-	error_cause(error, "a kretprobe or a classic tracepoint sees none, and a kprobe only six");
+	error_cause(
+		error,
+		"a kretprobe, a breakpoint on a return or a classic tracepoint sees none, and a kprobe only six");
 	return error_fix(
 		error,
 		"test them at the function's entry, or use fexit or tp_btf if `branchsnoop list` offers it");
@@ -76,6 +80,8 @@ int plans_make(struct plans *plans, const struct live_request *request, struct p
 		struct probe_point *point = &points->at[plans->count];
 
 		resolver_signature(resolver, point, &plans->signatures[plans->count]);
+		if (request->want_arguments && point->mechanisms & BIT(VIA_FEXIT))
+			point->mechanisms &= ~BIT(VIA_RETURN_BREAKPOINT);
 		if (!make_plan(plans, plans->count, &request->condition, point, error)) {
 			plans->count++;
 			continue;

@@ -12,6 +12,7 @@
 #include "base/bits.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "model/branch_filter.h"
 #include "source/live/diagnose.h"
 #include "source/live/readers.h"
 
@@ -23,6 +24,9 @@ static_assert((int)MAX_FILTER_IDS == MAX_TASK_IDS && (int)MAX_FILTER_CPUS == MAX
 struct bpf_program *program_for(const struct capture_bpf *bpf, enum mechanism mechanism)
 {
 	struct bpf_program *const programs[MECHANISM_COUNT] = {
+		[VIA_BREAKPOINT] = bpf->progs.bsnoop_break,
+		[VIA_RETURN_BREAKPOINT] = bpf->progs.bsnoop_break,
+		[VIA_WATCH] = bpf->progs.bsnoop_break,
 		[VIA_FENTRY] = bpf->progs.bsnoop_fentry,
 		[VIA_KPROBE_MULTI] = bpf->progs.bsnoop_multi,
 		[VIA_KPROBE] = bpf->progs.bsnoop_kprobe,
@@ -88,6 +92,18 @@ static void choose_settings(struct settings *settings, const struct live_request
 		ignore_ourselves(&settings->ignored_pids, request);
 }
 
+/* Where every kernel branch is recorded, a leftover gives itself away by not leading on. */
+static void describe_hardware(struct settings *settings, const struct capabilities *can)
+{
+	bool is_continuous =
+		branch_filter_keeps_all(can->filter) && can->filter & PERF_SAMPLE_BRANCH_KERNEL;
+
+	settings->cpu_count = (__u32)MIN(MAX(libbpf_num_possible_cpus(), 1), MAX_FILTER_CPUS);
+	settings->depth = can->depth;
+	settings->compares_snapshots = settings->want_branches && !is_continuous;
+	settings->returns_pop = can->filter & PERF_SAMPLE_BRANCH_CALL_STACK;
+}
+
 static bool is_in_pid_namespace(void)
 {
 	char name[32] = "";
@@ -100,6 +116,9 @@ static bool is_in_pid_namespace(void)
 static void choose_programs(struct capture_bpf *bpf, const struct live_request *request,
 			    const struct probe_points *points)
 {
+	struct settings *settings = &bpf->rodata->settings;
+
+	settings->compares_snapshots &= points->count != 0;
 	vec_for_each(point, points) {
 		for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
 			if (point->mechanisms & BIT(via))
@@ -108,7 +127,7 @@ static void choose_programs(struct capture_bpf *bpf, const struct live_request *
 			bpf_program__set_autoload(program_for_syscall(bpf, point->syscall), true);
 	}
 	bpf_program__set_autoload(bpf->progs.bsnoop_restart,
-				  bpf->rodata->settings.want_branches &&
+				  settings->want_branches &&
 					  bpf_program__autoload(bpf->progs.bsnoop_uprobe));
 	bpf_program__set_autoload(bpf->progs.bsnoop_sample, !request->target_count);
 	bpf_program__set_autoload(bpf->progs.bsnoop_site,
@@ -116,6 +135,10 @@ static void choose_programs(struct capture_bpf *bpf, const struct live_request *
 	bpf_program__set_autoload(bpf->progs.bsnoop_home, is_in_pid_namespace());
 	bpf_program__set_autoload(bpf->progs.bsnoop_fork, request->command != NULL);
 	bpf_program__set_autoload(bpf->progs.bsnoop_exec, request->command != NULL);
+	bpf_program__set_autoload(bpf->progs.bsnoop_prime, settings->compares_snapshots);
+	settings->has_breakpoints = bpf_program__autoload(bpf->progs.bsnoop_break);
+	bpf_map__set_max_entries(bpf->maps.breakpoint_events,
+				 MAX_BREAKPOINTS * settings->cpu_count);
 	bpf_map__set_max_entries(bpf->maps.ring, request->ring_bytes);
 }
 
@@ -167,14 +190,15 @@ static int set_cgroup(struct capture_bpf *bpf, const char *name, struct error *e
 }
 
 int programs_load(struct capture_bpf **out, const struct live_request *request,
-		  const struct probe_points *points, const struct plans *plans, bool want_branches,
-		  struct error *error)
+		  const struct probe_points *points, const struct plans *plans,
+		  const struct capture *capture, struct error *error)
 {
 	struct capture_bpf *bpf = *out = capture_bpf__open();
 
 	if (!bpf)
 		return diagnose_bpf_load(error, errno);
-	choose_settings(&bpf->rodata->settings, request, want_branches);
+	choose_settings(&bpf->rodata->settings, request, capture->origin == ORIGIN_LBR);
+	describe_hardware(&bpf->rodata->settings, &capture->can);
 	choose_programs(bpf, request, points);
 	make_room_for_plans(bpf, plans);
 
@@ -185,6 +209,18 @@ int programs_load(struct capture_bpf **out, const struct live_request *request,
 	if (find_pid_namespace(bpf, error) || store_plans(bpf, plans, error))
 		return -1;
 	return request->tasks.cgroup ? set_cgroup(bpf, request->tasks.cgroup, error) : 0;
+}
+
+void programs_prime(const struct capture_bpf *bpf)
+{
+	const struct settings *settings = &bpf->rodata->settings;
+
+	for (__u32 cpu = 0; settings->compares_snapshots && cpu < settings->cpu_count; cpu++) {
+		LIBBPF_OPTS(bpf_test_run_opts, options, .flags = BPF_F_TEST_RUN_ON_CPU, .cpu = cpu);
+
+		/* This fails only for a CPU that is offline. */
+		bpf_prog_test_run_opts(bpf_program__fd(bpf->progs.bsnoop_prime), &options);
+	}
 }
 
 int programs_follow(struct capture_bpf *bpf, int pidfd, struct error *error)

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 
 #include "base/error.h"
+#include "model/capture.h"
 #include "model/target.h"
 #include "source/live/plans.h"
 #include "source/live/request.h"
@@ -17,8 +18,11 @@
 /* Loads the programs that @points may need. They stay idle until bss->enabled is set. Sets *@out
  * even on failure; free it with capture_bpf__destroy(). */
 int programs_load(struct capture_bpf **out, const struct live_request *request,
-		  const struct probe_points *points, const struct plans *plans, bool want_branches,
-		  struct error *error);
+		  const struct probe_points *points, const struct plans *plans,
+		  const struct capture *capture, struct error *error);
+
+/* Gives each CPU's first hit a snapshot to be compared with, if the filter calls for that. */
+void programs_prime(const struct capture_bpf *bpf);
 
 /* Restricts hits to the process behind @pidfd, from its next exec on, and its descendants. */
 int programs_follow(struct capture_bpf *bpf, int pidfd, struct error *error);

@@ -18,7 +18,8 @@ enum source_choice {
 };
 
 enum {
-	DEFAULT_RING_BYTES = 8 << 20
+	DEFAULT_RING_BYTES = 8 << 20,
+	DEFAULT_BREAKPOINT_RATE = 50000,
 };
 
 /* For a run without targets. Whatever is NULL or 0 gets a default. */
@@ -40,6 +41,7 @@ struct live_request {
 	struct condition condition;
 	struct sampling sampling;
 	uint64_t every, max_rate; /* 0: keep every hit */
+	uint64_t breakpoint_rate; /* hits a second on one CPU, above which a probe takes over */
 	enum source_choice source;
 	uint64_t branch_filter; /* PERF_SAMPLE_BRANCH_*; what it leaves open gets a default */
 	uint32_t ring_bytes; /* a power of two */

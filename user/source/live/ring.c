@@ -41,16 +41,22 @@ static void read_header(struct sample *sample, const struct record *record)
 		sample->flags |= SAMPLE_HAS_TASK;
 	if (record->flags & RECORD_NOT_RECORDING)
 		sample->flags |= SAMPLE_NOT_RECORDING;
+	if (record->flags & RECORD_IS_FROZEN && sample->capture->origin == ORIGIN_LBR)
+		sample->flags |= SAMPLE_IS_FROZEN;
 }
 
-static void read_hit(struct sample *sample, const struct record *record,
-		     const struct target *target)
+static void read_hit(struct sample *sample, const struct record *record, struct probe_point *point)
 {
+	struct target *target = &point->target;
+	bool by_breakpoint = record->flags & RECORD_BY_BREAKPOINT;
+
+	target->via = by_breakpoint ? breakpoint_for(target->kind) : point->probe_via;
 	sample->target = target;
-	sample->ip = target->start ? target_address(target) : 0;
+	sample->ip = by_breakpoint ? record->ip : target->start ? target_address(target) : 0;
+	sample->unproven = record->unproven;
 	if (sample->capture->origin == ORIGIN_LBR)
 		sample->flags |= SAMPLE_IS_SNAPSHOT;
-	if (target->kind == TARGET_EXIT && target->result.kind != VALUE_VOID) {
+	if (target_has_value(target)) {
 		sample->flags |= SAMPLE_HAS_RETVAL;
 		sample->retval = value_from_register(target->result, record->value);
 	}
@@ -101,11 +107,11 @@ static int on_record(void *context, void *data, size_t size)
 	read_header(&sample, record);
 	read_arrays(ring, &sample, record);
 	if (record->flags & RECORD_IS_SAMPLE)
-		sample.ip = record->value;
+		sample.ip = record->ip;
 	else if (record->flags & RECORD_IS_SITE)
 		read_site(&sample, record, &ring->tables.sites->at[record->target]);
 	else
-		read_hit(&sample, record, &ring->tables.points->at[record->target].target);
+		read_hit(&sample, record, &ring->tables.points->at[record->target]);
 	if (ring->tables.plans && !(record->flags & (RECORD_IS_SAMPLE | RECORD_IS_SITE)))
 		read_arguments(ring, &sample, record, size);
 	ring->untrusted += (sample.flags & SAMPLE_NOT_RECORDING) != 0;

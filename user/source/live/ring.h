@@ -16,7 +16,7 @@ struct ring;
 /* What gives meaning to a record. */
 struct ring_tables {
 	struct sideband *sideband;
-	const struct probe_points *points;
+	struct probe_points *points; /* each target's `via` follows its latest hit */
 	const struct site_probes *sites;
 	const struct plans *plans; /* NULL unless hits carry their arguments */
 };

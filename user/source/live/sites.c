@@ -30,7 +30,7 @@ static bool is_first_of_its_function(const struct probe_points *points,
 	for (const struct probe_point *other = points->at; other < point; other++)
 		if (other->mechanisms && other->target.start == point->target.start)
 			return false;
-	return point->mechanisms && point->target.start;
+	return point->mechanisms && point->target.start && point->target.kind != TARGET_WRITE;
 }
 
 static int add_candidates(struct candidates *all, const struct target *target,

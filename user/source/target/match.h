@@ -19,7 +19,9 @@
 #define BY_TRAMPOLINE (BIT(VIA_FENTRY) | BIT(VIA_FEXIT))
 #define BY_MULTI (BIT(VIA_KPROBE_MULTI) | BIT(VIA_KRETPROBE_MULTI))
 #define BY_KPROBE (BIT(VIA_KPROBE) | BIT(VIA_KRETPROBE))
-#define AT_EXIT (BIT(VIA_FEXIT) | BIT(VIA_KRETPROBE_MULTI) | BIT(VIA_KRETPROBE))
+#define AT_EXIT                                                                   \
+	(BIT(VIA_RETURN_BREAKPOINT) | BIT(VIA_FEXIT) | BIT(VIA_KRETPROBE_MULTI) | \
+	 BIT(VIA_KRETPROBE))
 #define BY_BTF (BY_TRAMPOLINE | BIT(VIA_TP_BTF))
 
 struct resolver {
@@ -76,6 +78,8 @@ int match_offset(struct resolver *resolver, const struct spelling *spelling,
 		 struct matches *matches, struct error *error);
 int match_line(struct resolver *resolver, const struct spelling *spelling, struct matches *matches,
 	       struct error *error);
+int match_variable(struct resolver *resolver, const struct spelling *spelling,
+		   struct matches *matches, struct error *error);
 int match_user_function(struct resolver *resolver, const struct spelling *spelling,
 			struct matches *matches, struct error *error);
 
@@ -86,6 +90,16 @@ bool match_by_dwarf(struct resolver *resolver, const struct spelling *spelling,
 /* Checks a function against the kernel's slow lists, which match_functions() reads only for globs.
  */
 void match_check_lists(struct resolver *resolver, struct match *match);
+
+/* Takes away the breakpoints where this architecture's do not suit us. */
+static inline void match_check_breakpoints(struct match *match)
+{
+#ifdef __x86_64__
+	(void)match;
+#else
+	match_rule_out(match, BY_BREAKPOINT, "breakpoints are used only on x86-64");
+#endif
+}
 
 /* Says why @spelling matches nothing, and what is near. Returns -1. */
 int explain_no_match(struct resolver *resolver, const struct spelling *spelling,

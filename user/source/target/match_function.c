@@ -180,7 +180,7 @@ static bool is_notrace(struct resolver *resolver, const struct match *match)
 static void check_blacklist(struct resolver *resolver, struct match *match)
 {
 	if (tracefs_is_blacklisted(&resolver->tracefs, match->symbol))
-		match_rule_out(match, BY_KPROBE | BY_MULTI,
+		match_rule_out(match, BY_KPROBE | BY_MULTI | BY_BREAKPOINT,
 			       "it is on the kernel's kprobe blacklist");
 }
 
@@ -189,7 +189,7 @@ void match_check_lists(struct resolver *resolver, struct match *match)
 	check_blacklist(resolver, match);
 	if (is_notrace(resolver, match))
 		match_rule_out(
-			match, EVERY_MECHANISM,
+			match, ~BY_BREAKPOINT,
 			"the kernel was built with no tracing hook in it (notrace), or freed it after boot");
 }
 
@@ -203,7 +203,11 @@ static void check(struct resolver *resolver, struct match *match, bool is_glob)
 	if (!resolver->has_multi)
 		match_rule_out(match, BY_MULTI, "this kernel was built without CONFIG_FPROBE");
 	if (!resolver->has_kprobes)
-		match_rule_out(match, BY_KPROBE, "this kernel was built without CONFIG_KPROBES");
+		match_rule_out(match, BY_KPROBE | BY_BREAKPOINT,
+			       "this kernel was built without CONFIG_KPROBES");
+	if (!match->addr)
+		match_rule_out(match, BY_BREAKPOINT, "its address is hidden");
+	match_check_breakpoints(match);
 	check_prototype(resolver, match);
 	if (match->is_shared && !match->addr)
 		match_rule_out(match, EVERY_MECHANISM,

@@ -65,7 +65,7 @@ static int check_offset(struct resolver *resolver, const struct match *match, st
 int match_offset(struct resolver *resolver, const struct spelling *spelling,
 		 struct matches *matches, struct error *error)
 {
-	match_functions(resolver, spelling, BIT(VIA_KPROBE), matches);
+	match_functions(resolver, spelling, spelling_mechanisms(spelling), matches);
 	if (matches->count > 1) {
 		fail(error, "%zu functions are called %s, so an offset is ambiguous",
 		     matches->count, spelling->name);
@@ -97,13 +97,16 @@ static void add_places(struct resolver *resolver, const struct spelling *spellin
 
 		if (!site->symbol || has_match_at(matches, base + *offset))
 			continue;
-		vec_push(matches,
-			 (struct match){ .name = arena_strdup(&resolver->strings, spelling->text),
-					 .symbol = site->symbol->name,
-					 .addr = base + site->symbol->start,
-					 .size = site->symbol->size,
-					 .offset = site_symbol_offset(site),
-					 .mechanisms = BIT(VIA_KPROBE) });
+		struct match match = { .name = arena_strdup(&resolver->strings, spelling->text),
+				       .symbol = site->symbol->name,
+				       .addr = base + site->symbol->start,
+				       .size = site->symbol->size,
+				       .offset = site_symbol_offset(site),
+				       .mechanisms =
+					       spelling_mechanisms(spelling) & INSIDE_FUNCTIONS };
+
+		match_check_breakpoints(&match);
+		vec_push(matches, match);
 	}
 }
 

@@ -40,6 +40,8 @@ static int match_spelling(struct resolver *resolver, const struct spelling *spel
 {
 	if (spelling->place == PLACE_USER)
 		return match_user_function(resolver, spelling, matches, error);
+	if (spelling->place == PLACE_VARIABLE)
+		return match_variable(resolver, spelling, matches, error);
 	if (spelling->place == PLACE_LINE)
 		return match_line(resolver, spelling, matches, error);
 	if (spelling->kind == TARGET_INSTRUCTION)
@@ -56,7 +58,7 @@ static void match_inlined(struct resolver *resolver, struct spelling *spelling,
 			  struct matches *matches)
 {
 	if (matches->count || spelling->place != PLACE_FUNCTION || spelling->kind != TARGET_ENTRY ||
-	    spelling->is_glob || !(spelling_mechanisms(spelling) & BIT(VIA_KPROBE)))
+	    spelling->is_glob || !(spelling_mechanisms(spelling) & INSIDE_FUNCTIONS))
 		return;
 	match_by_dwarf(resolver, spelling, matches);
 	if (!matches->count)
@@ -75,6 +77,9 @@ static void check_for_attaching(struct resolver *resolver, const struct spelling
 		match_rule_out(
 			match, match->mechanisms,
 			"it runs inside probes or while the CPU idles, so globs leave it out");
+	if (spelling->is_glob && !spelling->is_forced && !(match->mechanisms & ~BY_BREAKPOINT))
+		match_rule_out(match, BY_BREAKPOINT,
+			       "only a breakpoint reaches it, so globs leave it out");
 	if (match->module && (match->mechanisms & BY_BTF) &&
 	    types_module_fd(&resolver->types, match->module) < 0)
 		match_rule_out(match, BY_BTF, "opening a module's BTF takes CAP_SYS_ADMIN");
@@ -286,7 +291,7 @@ void resolver_signature(struct resolver *resolver, const struct probe_point *poi
 						       syscall_kernel_name(point->symbol) };
 	if (id)
 		signature_from_btf(signature, signature->btf, id, skip);
-	else if (point->target.kind != TARGET_INSTRUCTION)
+	else if (point->target.kind != TARGET_INSTRUCTION && point->target.kind != TARGET_WRITE)
 		signature_from_registers(signature);
 	free(name);
 }
@@ -311,7 +316,7 @@ int resolver_explain_failure(struct resolver *resolver, const struct probe_point
 			"kprobes refuse some instructions, such as those that the kernel patches");
 	if (point->target.start)
 		match_check_lists(resolver, &match);
-	if (!match.mechanisms) {
+	if (!(match.mechanisms & ~BY_BREAKPOINT) && match.obstacle) {
 		fail(error, "cannot probe %s", point->target.name);
 		error_cause(error, "%s", match.obstacle);
 		return error_fix(error, "trace a function that calls it, or one that it calls");
@@ -328,7 +333,8 @@ static size_t list_place(struct resolver *resolver, const struct spelling *spell
 			 listing_fn *visit, void *context, struct matches *matches,
 			 struct error *error)
 {
-	const unsigned int at_functions = BY_TRAMPOLINE | BY_MULTI | BY_KPROBE;
+	const unsigned int at_functions =
+		BIT(VIA_BREAKPOINT) | BY_TRAMPOLINE | BY_MULTI | BY_KPROBE;
 	size_t first = matches->count, listed = 0;
 	bool is_narrowed = spelling->is_forced || spelling->kind != TARGET_ENTRY;
 
@@ -340,7 +346,7 @@ static size_t list_place(struct resolver *resolver, const struct spelling *spell
 		struct match *match = &matches->at[i];
 
 		if (spelling->place != PLACE_TRACEPOINT && spelling->place != PLACE_USER &&
-		    !spelling->is_glob)
+		    spelling->place != PLACE_VARIABLE && !spelling->is_glob)
 			match_check_lists(resolver, match);
 		if (!match->mechanisms)
 			continue;

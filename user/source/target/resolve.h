@@ -22,6 +22,7 @@ enum {
 struct probe_point {
 	struct target target;
 	unsigned int mechanisms; /* BIT() of each that may work; just one if the user chose */
+	enum mechanism probe_via; /* the one that is attached, unless that is a breakpoint */
 	bool from_glob; /* if it cannot be probed, the rest of the run is still wanted */
 	const char *symbol; /* as in kallsyms, or a tracepoint's name without its category */
 	const char *module; /* NULL in the kernel proper */

@@ -15,7 +15,7 @@
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
 #define NAME_CHARACTERS WORD ".$-*?[]!^"
 #define FORMS \
-	"write FUNCTION, FUNCTION%%return, 'GLOB [MODULE]', FUNCTION+OFFSET, FILE.c:LINE, syscall:NAME, CATEGORY:NAME or uprobe:PATH:FUNCTION"
+	"write FUNCTION, FUNCTION%%return, 'GLOB [MODULE]', FUNCTION+OFFSET, FILE.c:LINE, syscall:NAME, CATEGORY:NAME, watch:VARIABLE or uprobe:PATH:FUNCTION"
 
 bool pattern_is_glob(const char *pattern)
 {
@@ -101,16 +101,10 @@ static void take_mechanism(struct spelling *spelling, char **rest)
 	}
 }
 
-static const char *unsupported_form(const char *text)
+static bool is_user_exit(const char *text)
 {
-	if (text_starts(text, "breakpoint:"))
-		return "breakpoints";
-	if (text_starts(text, "watch:"))
-		return "watchpoints";
-	if (text_starts(text, "uretprobe:") ||
-	    (text_starts(text, "uprobe:") && strstr(text, "%return")))
-		return "exits of user functions";
-	return NULL;
+	return text_starts(text, "uretprobe:") ||
+	       (text_starts(text, "uprobe:") && strstr(text, "%return"));
 }
 
 static int reject(const struct spelling *spelling, const char *why, struct error *error)
@@ -196,14 +190,39 @@ static bool take_offset(struct spelling *spelling, char *rest)
 	return spelling->offset != 0;
 }
 
+/* SYMBOL[+OFFSET][/BYTES] or 0xADDRESS[/BYTES] */
+static int take_variable(struct spelling *spelling, char *rest, struct error *error)
+{
+	char *place = strsep(&rest, "/"), *end = place + strlen(place);
+	uint64_t bytes = 0;
+
+	if (rest &&
+	    (!parse_unsigned(rest, &bytes) || __builtin_popcountll(bytes) != 1 || bytes > 8))
+		return reject(spelling, "a CPU watches 1, 2, 4 or 8 bytes", error);
+	spelling->place = PLACE_VARIABLE;
+	spelling->bytes = (unsigned int)bytes;
+	if (isdigit((unsigned char)place[0])) {
+		spelling->offset = strtoull(place, &end, 16);
+		return *end ? reject(spelling, "an address is a hexadecimal number", error) : 0;
+	}
+	take_offset(spelling, place);
+	if (!place[0] || place[strspn(place, WORD ".")])
+		return reject(spelling, "watch: takes one variable's exact name, or an address",
+			      error);
+	snprintf(spelling->name, sizeof(spelling->name), "%s", place);
+	return 0;
+}
+
 static int settle_instruction(struct spelling *spelling, bool at_return, struct error *error)
 {
-	if (at_return || (spelling->is_forced && spelling->via != VIA_KPROBE) ||
+	if (at_return || (spelling->is_forced && !(BIT(spelling->via) & INSIDE_FUNCTIONS)) ||
 	    spelling->kind == TARGET_TRACEPOINT || spelling->place == PLACE_TRACEPOINT)
-		return reject(spelling, "only a kprobe can be placed inside a function", error);
+		return reject(spelling,
+			      "only a kprobe or a breakpoint can be placed inside a function",
+			      error);
 	if (pattern_is_glob(spelling->name))
 		return reject(spelling, "an offset or a line needs one exact name", error);
-	force(spelling, VIA_KPROBE);
+
 	spelling->kind = TARGET_INSTRUCTION;
 	return 0;
 }
@@ -220,6 +239,8 @@ static int settle_kind(struct spelling *spelling, bool at_return, struct error *
 			return reject(spelling, "a tracepoint has a category, not a module", error);
 		spelling->kind = TARGET_TRACEPOINT;
 	} else if (at_return) {
+		if (spelling->is_forced && spelling->via == VIA_BREAKPOINT)
+			force(spelling, VIA_RETURN_BREAKPOINT);
 		if (spelling->is_forced && spelling->kind != TARGET_EXIT) {
 			reject(spelling,
 			       "that mechanism probes entries, but %return asks for the exit",
@@ -243,16 +264,17 @@ int spelling_parse(struct spelling *spelling, const char *text, struct error *er
 	snprintf(copy, sizeof(copy), "%s", text + strspn(text, " \t"));
 	trim_end(copy);
 
-	const char *unsupported = unsupported_form(copy);
-
-	if (unsupported) {
-		fail_usage(error, "cannot trace '%s': %s are not supported", text, unsupported);
+	if (is_user_exit(copy)) {
+		fail_usage(error, "cannot trace '%s': exits of user functions are not supported",
+			   text);
 		return error_fix(error, FORMS);
 	}
 	take_mechanism(spelling, &rest);
 
 	if (spelling->kind == TARGET_USER_ENTRY)
 		return take_user_function(spelling, rest, error);
+	if (spelling->kind == TARGET_WRITE)
+		return take_variable(spelling, rest, error);
 
 	bool at_return = take_return(rest);
 
@@ -276,6 +298,8 @@ unsigned int spelling_mechanisms(const struct spelling *spelling)
 
 	if (spelling->is_forced)
 		return BIT(spelling->via);
+	if (spelling->kind == TARGET_INSTRUCTION)
+		return INSIDE_FUNCTIONS;
 	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++)
 		if (mechanism_kind(via) == spelling->kind)
 			allowed |= BIT(via);

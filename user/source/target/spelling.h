@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "base/bits.h"
 #include "base/error.h"
 #include "model/target.h"
 
@@ -17,8 +18,14 @@ enum place_kind {
 	PLACE_SYSCALL,
 	PLACE_TRACEPOINT,
 	PLACE_LINE,
-	PLACE_USER
+	PLACE_USER,
+	PLACE_VARIABLE
 };
+
+#define BY_BREAKPOINT (BIT(VIA_BREAKPOINT) | BIT(VIA_RETURN_BREAKPOINT) | BIT(VIA_WATCH))
+
+/* The mechanisms that can be placed on any instruction. */
+#define INSIDE_FUNCTIONS (BIT(VIA_BREAKPOINT) | BIT(VIA_KPROBE))
 
 /* The name, module and category are patterns for fnmatch(). */
 struct spelling {
@@ -32,7 +39,8 @@ struct spelling {
 	char module[SPELLING_SIZE]; /* empty for any; "kernel" for the kernel proper */
 	char category[SPELLING_SIZE]; /* a tracepoint's; empty for any */
 	char path[SPELLING_SIZE]; /* a user function's program */
-	uint64_t offset; /* of an instruction in the function */
+	uint64_t offset; /* of an instruction in the function; or from the variable @name, if any */
+	unsigned int bytes; /* to watch; 0 for the variable's own size */
 	unsigned int line; /* in the file @name */
 };
 

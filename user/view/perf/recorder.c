@@ -8,11 +8,17 @@
 #include "symbol/machine.h"
 #include "view/perf/context.h"
 
+/* A busy target changes its mechanism during the run. */
+struct noted_target {
+	const struct target *target;
+	enum mechanism via;
+};
+
 struct recorder {
 	struct recorder_options options;
 	struct perf_event_attr attr;
 	struct perf_context context;
-	VEC(const struct target *) targets;
+	VEC(struct noted_target) targets;
 
 	struct totals reported;
 };
@@ -69,9 +75,10 @@ static uint16_t number_of(struct recorder *recorder, const struct target *target
 	if (!target)
 		return NO_TARGET;
 	for (size_t i = 0; i < recorder->targets.count; i++)
-		if (recorder->targets.at[i] == target)
+		if (recorder->targets.at[i].target == target &&
+		    recorder->targets.at[i].via == target->via)
 			return (uint16_t)i;
-	vec_push(&recorder->targets, target);
+	vec_push(&recorder->targets, (struct noted_target){ target, target->via });
 	context_note(&recorder->context, "target %s %" PRIx64 " %" PRIx64 " %" PRIx64 " %x %x %s",
 		     mechanism_name(target->via), target->start, target->end, target->offset,
 		     target->result.kind, target->result.bytes, target->name);
@@ -81,13 +88,10 @@ static uint16_t number_of(struct recorder *recorder, const struct target *target
 static struct own_hit describe_hit(struct recorder *recorder, const struct sample *sample)
 {
 	static const struct flag_pair pairs[] = HIT_FLAGS;
-	struct own_hit hit = { sample->retval,
-			       0,
-			       number_of(recorder, sample->target),
-			       0,
-			       (uint16_t)sample->delivered,
-			       (uint8_t)sample->argument_count,
-			       { 0 } };
+	struct own_hit hit = { .retval = sample->retval,
+			       .target = number_of(recorder, sample->target),
+			       .delivered = (uint16_t)sample->delivered,
+			       .argument_count = (uint8_t)sample->argument_count };
 	unsigned int flags = sample->arguments ? HIT_HAS_ARGUMENTS : 0;
 
 	if (recorder->options.is_uncleaned && sample->flags & SAMPLE_IS_SNAPSHOT)
@@ -95,6 +99,10 @@ static struct own_hit describe_hit(struct recorder *recorder, const struct sampl
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
 		flags |= sample->flags & pairs[i].in_sample ? pairs[i].in_file : 0;
 	hit.flags = (uint16_t)flags;
+	hit.unverified = flags & HIT_IS_UNCLEANED ? sample->unproven : 0;
+	while (hit.unverified < MIN(sample->count, UINT8_MAX) &&
+	       sample->branches[hit.unverified].flags & BRANCH_UNVERIFIED)
+		hit.unverified++;
 	for (size_t i = 0; i < REMOVAL_COUNT; i++)
 		hit.removed[i] = (uint8_t)sample->removed[i];
 	for (size_t i = 0; i < MIN(sample->count, 64); i++)

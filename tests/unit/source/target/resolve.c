@@ -127,7 +127,7 @@ Test(resolve, each_function_of_a_shared_name_is_a_point_once)
 	cr_expect_eq(toy.points.at[1].target.start, 0xffffffff81000a00);
 	vec_for_each(point, &toy.points) {
 		cr_expect(point->symbol_is_shared && !point->from_glob);
-		cr_expect_eq(point->mechanisms, BIT(VIA_KPROBE));
+		cr_expect_eq(point->mechanisms & ~BY_BREAKPOINT, BIT(VIA_KPROBE));
 	}
 	toy_close(&toy);
 }

@@ -7,8 +7,10 @@
 
 #include "base/bits.h"
 
-#define ENTRIES (BIT(VIA_FENTRY) | BIT(VIA_KPROBE_MULTI) | BIT(VIA_KPROBE))
-#define EXITS (BIT(VIA_FEXIT) | BIT(VIA_KRETPROBE_MULTI) | BIT(VIA_KRETPROBE))
+#define ENTRIES (BIT(VIA_BREAKPOINT) | BIT(VIA_FENTRY) | BIT(VIA_KPROBE_MULTI) | BIT(VIA_KPROBE))
+#define EXITS                                                                     \
+	(BIT(VIA_RETURN_BREAKPOINT) | BIT(VIA_FEXIT) | BIT(VIA_KRETPROBE_MULTI) | \
+	 BIT(VIA_KRETPROBE))
 #define TRACEPOINTS (BIT(VIA_TP_BTF) | BIT(VIA_RAW_TRACEPOINT) | BIT(VIA_TRACEPOINT))
 
 Test(spelling, good_ones_are_taken_apart)
@@ -28,6 +30,10 @@ Test(spelling, good_ones_are_taken_apart)
 		{ "syscall:mount%return", "", "mount", "", PLACE_SYSCALL, EXITS },
 		{ "kprobe:syscall:mount", "", "mount", "", PLACE_SYSCALL, BIT(VIA_KPROBE) },
 		{ "kprobe.multi:f", "", "f", "", PLACE_FUNCTION, BIT(VIA_KPROBE_MULTI) },
+		{ "breakpoint:f%return", "", "f", "", PLACE_FUNCTION, BIT(VIA_RETURN_BREAKPOINT) },
+		{ "breakpoint:f+4", "", "f", "", PLACE_FUNCTION, BIT(VIA_BREAKPOINT) },
+		{ "watch:v+0x10/4", "", "v", "", PLACE_VARIABLE, BIT(VIA_WATCH) },
+		{ "watch:0xffff8880001000", "", "", "", PLACE_VARIABLE, BIT(VIA_WATCH) },
 		{ "fexit:f%return", "", "f", "", PLACE_FUNCTION, BIT(VIA_FEXIT) },
 		{ "syscalls:sys_enter_*", "syscalls", "sys_enter_*", "", PLACE_TRACEPOINT,
 		  TRACEPOINTS },
@@ -66,8 +72,9 @@ Test(spelling, bad_ones_say_why)
 		{ "a:b [m]", "not a module" },
 		{ "fentry:a:b", "not tracepoints" },
 		{ "kprobe:f%return", "asks for the exit" },
-		{ "breakpoint:f", "not supported" },
-		{ "watch:jiffies", "not supported" },
+		{ "watch:v/3", "1, 2, 4 or 8" },
+		{ "watch:v*", "exact name" },
+		{ "watch:0xzz", "hexadecimal" },
 		{ "uprobe:/bin/sh", "a program and a function" },
 		{ "uprobe:/bin/sh:main%return", "not supported" },
 		{ "fentry:f+0x2b", "only a kprobe" },

@@ -48,7 +48,6 @@ static bool take_target_kind(struct note *note, struct target *target)
 	for (enum mechanism via = 0; via < MECHANISM_COUNT; via++) {
 		if (takes_word(note, mechanism_name(via))) {
 			target->via = via;
-			target->kind = mechanism_kind(via);
 			return true;
 		}
 	}
@@ -66,6 +65,10 @@ static void read_target(struct own_file *own, const struct reading *reading, str
 	target.result.kind = (enum value_kind)(take_number(note) % (VALUE_POINTER + 1));
 	target.result.bytes = (unsigned int)take_number(note);
 	target.name = note->rest;
+	if (is_known) {
+		target.via = mechanism_named(mechanism_name(target.via), target.name);
+		target.kind = mechanism_kind(target.via);
+	}
 	if (target.kind == TARGET_ENTRY && target.offset)
 		target.kind = TARGET_INSTRUCTION;
 	reading->capture->lacks_indirect_sites |= target.start && !own->has_indirect_sites;
@@ -149,6 +152,10 @@ static void read_flags(const struct own_hit *hit, struct sample *sample)
 	if (hit->flags & HIT_IS_UNCLEANED && sample->target &&
 	    branch_filter_keeps_all(sample->capture->can.filter))
 		sample->flags |= SAMPLE_IS_SNAPSHOT;
+	sample->unproven = hit->unverified;
+	for (size_t i = 0;
+	     !(sample->flags & SAMPLE_IS_SNAPSHOT) && i < MIN(sample->count, hit->unverified); i++)
+		sample->branches[i].flags |= BRANCH_UNVERIFIED;
 	for (size_t i = 0; hit->gaps && i < MIN(sample->count, 64); i++)
 		if (hit->gaps >> i & 1)
 			sample->branches[i].flags |= BRANCH_AFTER_GAP;

@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "source/live/breakpoints.h"
+
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "code/function.h"
+#include "source/live/events.h"
+#include "source/live/programs.h"
+
+enum {
+	RATE_WINDOW_MS = 100,
+	HANDOVER_US = 20000
+};
+
+struct breakpoint {
+	struct branch_events *events; /* NULL in a free slot */
+	size_t target;
+	bool was_hot;
+};
+
+struct breakpoints {
+	const struct capture_bpf *bpf;
+	struct machine *machine;
+	const struct cpu_set *cpus;
+	struct breakpoint slots[MAX_BREAKPOINTS];
+	uint64_t window_start_ns;
+	unsigned int cpu_count;
+	struct breakpoint_cpu at_window_start[];
+};
+
+struct addresses {
+	uint64_t at[MAX_BREAKPOINTS];
+	size_t count; /* may be more than there is room for */
+};
+
+struct breakpoints *breakpoints_new(const struct capture_bpf *bpf, struct machine *machine,
+				    const struct cpu_set *cpus)
+{
+	unsigned int cpu_count = bpf->rodata->settings.cpu_count;
+	struct breakpoints *all =
+		xcalloc(1, sizeof(*all) + cpu_count * sizeof(all->at_window_start[0]));
+
+	all->bpf = bpf;
+	all->machine = machine;
+	all->cpus = cpus;
+	all->cpu_count = cpu_count;
+	all->window_start_ns = now_ns();
+	return all;
+}
+
+/* NULL if the returns in @sites are every way out, else what stands in the way. */
+static const char *collect_returns(struct machine *machine, const struct function_code *function,
+				   struct addresses *sites)
+{
+	vec_for_each(listed, &function->insns) {
+		enum way_out way = function_way_out(function, machine, &listed->insn);
+
+		if (way == WAY_STAYS)
+			continue;
+		if (way != WAY_RETURN)
+			return "it may leave by a jump, before its result is known";
+		if (listed->insn.type == BRANCH_COND)
+			return "one of its returns is a conditional jump";
+		if (sites->count < MAX_BREAKPOINTS)
+			sites->at[sites->count] = listed->addr;
+		sites->count++;
+	}
+	if (sites->count > MAX_BREAKPOINTS)
+		return "it has more returns than the CPU has debug registers";
+	return sites->count ? NULL : "it has no return";
+}
+
+static const char *find_sites(struct machine *machine, const struct target *target,
+			      struct addresses *sites)
+{
+	struct function_code function;
+
+	if (target->kind != TARGET_EXIT) {
+		*sites = (struct addresses){ { target_address(target) }, 1 };
+		return NULL;
+	}
+
+	const char *obstacle = function_read(&function, machine, target->start)
+				       ? collect_returns(machine, &function, sites)
+				       : "its code cannot be read";
+
+	function_free(&function);
+	return obstacle;
+}
+
+static int set_one(struct breakpoints *all, const struct target *target, size_t number,
+		   uint64_t addr)
+{
+	unsigned int bytes = target->kind == TARGET_WRITE ? target->result.bytes : 0;
+	struct perf_event_attr attr = breakpoint_event(addr, bytes);
+	unsigned int slot = 0;
+
+	while (slot < MAX_BREAKPOINTS && all->slots[slot].events)
+		slot++;
+	if (slot == MAX_BREAKPOINTS)
+		return -ENOSPC;
+	/* The program knows a breakpoint by its address alone. */
+	for (unsigned int i = 0; i < MAX_BREAKPOINTS; i++)
+		if (all->bpf->bss->breakpoint_slots[i].addr == addr)
+			return -EEXIST;
+	all->slots[slot].target = number;
+	all->bpf->bss->breakpoint_slots[slot] =
+		(struct breakpoint_slot){ addr, (__u16)number, (__u8)bytes };
+	return breakpoint_events_open(
+		&all->slots[slot].events, &attr, all->cpus,
+		(struct event_users){ bpf_program__fd(all->bpf->progs.bsnoop_break),
+				      bpf_map__fd(all->bpf->maps.breakpoint_events),
+				      slot * all->cpu_count });
+}
+
+static void remove_target(struct breakpoints *all, size_t number)
+{
+	for (unsigned int i = 0; i < MAX_BREAKPOINTS; i++) {
+		if (all->slots[i].target != number)
+			continue;
+		branch_events_close(all->slots[i].events);
+		all->slots[i].events = NULL;
+		all->bpf->bss->breakpoint_slots[i].addr = 0;
+	}
+}
+
+static void explain(int code, struct error *error)
+{
+	if (code == -ENOSPC) {
+		error_cause(error, "no debug register is free");
+		error_fix(
+			error,
+			"each CPU has four, shared with debuggers and other tools; name fewer places");
+	} else if (code == -EPERM || code == -EACCES) {
+		error_cause(error, "a breakpoint in the kernel takes CAP_SYS_ADMIN");
+		error_fix(error, "run as root");
+	} else if (code == -EINVAL) {
+		error_cause(
+			error,
+			"the kernel forbids that address, as it does those on its kprobe blacklist");
+	} else if (code == -EEXIST) {
+		error_cause(error, "another target has a breakpoint at the same address");
+	} else {
+		error_cause(error, "%s", strerror(-code));
+	}
+}
+
+int breakpoints_add(struct breakpoints *all, const struct target *target, size_t number,
+		    struct error *error)
+{
+	struct addresses sites = { 0 };
+	const char *obstacle = find_sites(all->machine, target, &sites);
+	int code = 0;
+
+	fail(error, "cannot set a breakpoint on %s", target->name);
+	if (obstacle) {
+		error_cause(error, "%s", obstacle);
+		error_fix(error, "leave out the prefix, or break on one return by its offset");
+		return -ENOEXEC;
+	}
+	for (size_t i = 0; i < sites.count && !code; i++)
+		code = set_one(all, target, number, sites.at[i]);
+	if (code) {
+		remove_target(all, number);
+		explain(code, error);
+	}
+	return code;
+}
+
+void breakpoints_revive(struct breakpoints *all)
+{
+	for (unsigned int i = 0; i < MAX_BREAKPOINTS; i++)
+		if (all->slots[i].events)
+			branch_events_revive(all->slots[i].events);
+}
+
+static bool is_of(const struct breakpoints *all, unsigned int slot, size_t number)
+{
+	return all->slots[slot].events && all->slots[slot].target == number;
+}
+
+static unsigned int first_slot(const struct breakpoints *all, size_t number)
+{
+	unsigned int slot = 0;
+
+	while (slot + 1 < MAX_BREAKPOINTS && !is_of(all, slot, number))
+		slot++;
+	return slot;
+}
+
+/* On the busiest CPU. */
+static int64_t hits_in_window(const struct breakpoints *all, size_t number)
+{
+	const struct breakpoint_cpu *now = all->bpf->bss->breakpoint_cpus;
+	int64_t most = 0;
+
+	for (unsigned int cpu = 0; cpu < all->cpu_count; cpu++) {
+		int64_t hits = 0;
+
+		for (unsigned int i = 0; i < MAX_BREAKPOINTS; i++)
+			if (is_of(all, i, number))
+				hits += (int64_t)(now[cpu].hits[i] -
+						  all->at_window_start[cpu].hits[i]);
+		most = MAX(most, hits);
+	}
+	return most;
+}
+
+long breakpoints_find_hot(struct breakpoints *all, uint64_t per_second)
+{
+	uint64_t now = now_ns(), window_ms = (now - all->window_start_ns) / NS_PER_MS;
+
+	if (window_ms < RATE_WINDOW_MS)
+		return -1;
+	for (unsigned int i = 0; i < MAX_BREAKPOINTS; i++) {
+		struct breakpoint *slot = &all->slots[i];
+
+		if (slot->events && !slot->was_hot && i == first_slot(all, slot->target) &&
+		    (uint64_t)hits_in_window(all, slot->target) * 1000 > per_second * window_ms) {
+			slot->was_hot = true;
+			return (long)slot->target;
+		}
+	}
+	all->window_start_ns = now;
+	memcpy(all->at_window_start, all->bpf->bss->breakpoint_cpus,
+	       all->cpu_count * sizeof(all->at_window_start[0]));
+	return -1;
+}
+
+void breakpoints_begin_handover(struct breakpoints *all, size_t number)
+{
+	all->bpf->bss->handovers[number] = (__u8)(first_slot(all, number) + 1);
+}
+
+void breakpoints_end_handover(struct breakpoints *all, size_t number, bool is_attached)
+{
+	unsigned int slot = first_slot(all, number);
+
+	if (!is_attached)
+		return;
+	/* Busy CPUs hand over by themselves, between two calls. */
+	usleep(HANDOVER_US);
+	for (unsigned int cpu = 0; cpu < all->cpu_count; cpu++)
+		all->bpf->bss->breakpoint_cpus[cpu].is_handed_over[slot] = 1;
+	remove_target(all, number);
+}
+
+/* The program finds out at a CPU's next hit, and there may have been none yet. */
+static uint64_t skipped_lately(const struct breakpoints *all, unsigned int slot)
+{
+	uint64_t skipped = 0;
+
+	for (unsigned int cpu = 0; cpu < all->cpu_count; cpu++) {
+		uint64_t count = branch_events_count(all->slots[slot].events, cpu);
+		uint64_t known = all->bpf->bss->breakpoint_cpus[cpu].hits[slot];
+
+		skipped += count > known ? count - known : 0;
+	}
+	return skipped;
+}
+
+uint64_t breakpoints_skipped(const struct breakpoints *all)
+{
+	uint64_t skipped = all->bpf->bss->breakpoints_skipped;
+
+	for (unsigned int i = 0; i < MAX_BREAKPOINTS; i++)
+		if (all->slots[i].events)
+			skipped += skipped_lately(all, i);
+	return skipped;
+}
+
+void breakpoints_free(struct breakpoints *all)
+{
+	for (unsigned int i = 0; all && i < MAX_BREAKPOINTS; i++)
+		branch_events_close(all->slots[i].events);
+	free(all);
+}
