@@ -76,6 +76,16 @@ static inline void read_cycles(const uint8_t *bytes, struct packet *packet)
 	set(packet, PT_CYC, size, value, 0);
 }
 
+/* How many bytes it takes to see that these are no PSB. */
+static unsigned int size_of_broken_sync(const uint8_t *bytes)
+{
+	unsigned int same = 0;
+
+	while (bytes[same] == (uint8_t)PT_SYNC[same])
+		same++;
+	return same + 1;
+}
+
 static void read_extended(const uint8_t *bytes, struct packet *packet)
 {
 	static const struct {
@@ -102,7 +112,7 @@ static void read_extended(const uint8_t *bytes, struct packet *packet)
 	else if (kind == PT_MNT && bytes[2] != 0x88)
 		set_invalid(packet, 3);
 	else if (kind == PT_PSB && memcmp(bytes, PT_SYNC, size) != 0)
-		set_invalid(packet, size);
+		set_invalid(packet, size_of_broken_sync(bytes));
 	else if (kind == PT_TNT)
 		set_outcomes(packet, size, payload(bytes + header, size - header));
 	else
