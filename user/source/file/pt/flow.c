@@ -167,6 +167,9 @@ struct flow_result flow_follow(struct flow *flow, struct history *history, const
 	uint64_t offset = 0;
 
 	pt_config_init(&config);
+	/* Broadwell and Skylake may put a FUP in a PSB's group just before tracing starts. Allowing
+	 * for that does no harm on other CPUs, and a raw trace does not name its own. */
+	config.errata.bdm70 = 1;
 	config.begin = (uint8_t *)bytes;
 	config.end = config.begin + size;
 	follower.decoder = pt_insn_alloc_decoder(&config);
