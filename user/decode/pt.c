@@ -163,12 +163,7 @@ static inline void read_packet(const struct pt_state *state, const uint8_t *byte
 
 static inline void update_state(struct pt_state *state, const struct packet *packet)
 {
-	const uint64_t keep_block = 1ULL << PT_BIP | 1ULL << PT_PAD | 1ULL << PT_TSC |
-				    1ULL << PT_TMA | 1ULL << PT_MTC | 1ULL << PT_CYC |
-				    1ULL << PT_CBR | 1ULL << PT_MNT | 1ULL << PT_FUP |
-				    1ULL << PT_EXSTOP | 1ULL << PT_PWRE | 1ULL << PT_PWRX;
-
-	if (unlikely(state->item_size) && !(keep_block >> packet->kind & 1))
+	if (unlikely(state->item_size) && !pt_keeps_block_open(packet->kind))
 		state->item_size = 0;
 	if (packet->kind >= PT_TIP && packet->kind <= PT_FUP)
 		state->last_ip = packet->value;

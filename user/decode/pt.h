@@ -56,6 +56,25 @@ struct pt_state {
 /* Decodes up to @room packets, and returns how many: 0 when @piece holds no more. */
 size_t pt_decode(struct pt_state *state, struct piece *piece, struct packet *packets, size_t room);
 
+static inline bool pt_keeps_block_open(unsigned int kind)
+{
+	const uint64_t kinds = 1ULL << PT_BIP | 1ULL << PT_PAD | 1ULL << PT_TSC | 1ULL << PT_TMA |
+			       1ULL << PT_MTC | 1ULL << PT_CYC | 1ULL << PT_CBR | 1ULL << PT_MNT |
+			       1ULL << PT_FUP | 1ULL << PT_EXSTOP | 1ULL << PT_PWRE |
+			       1ULL << PT_PWRX;
+
+	return kinds >> kind & 1;
+}
+
+/* Whether the next FUP only says where this packet arose. */
+static inline bool pt_announces_fup(const struct packet *packet)
+{
+	if (packet->kind == PT_CFE || packet->kind == PT_TRIG)
+		return packet->value & 0x80;
+	return (packet->kind == PT_PTW || packet->kind == PT_EXSTOP || packet->kind == PT_BEP) &&
+	       packet->detail;
+}
+
 const char *pt_kind_name(unsigned int kind);
 void pt_explain(const struct packet *packet, struct explanation *out);
 

@@ -20,8 +20,8 @@ struct flow_result flow_follow(struct flow *flow, struct history *history, const
 enum {
 	PAGE_BYTES = 4096,
 	CACHED_PAGES = 16,
-	LONGEST_SILENCE =
-		1 << 20, /* instructions without a packet: a loop that the trace never left */
+	/* Instructions without a packet: a loop that the trace never left. */
+	LONGEST_SILENCE = 1 << 20,
 };
 
 struct follower {
@@ -156,7 +156,7 @@ static int follow(struct follower *follower, uint64_t *offset)
 		pt_insn_get_offset(follower->decoder, offset);
 		silence = *offset == before ? silence : 0;
 	}
-	return -pte_noip;
+	return -pte_bad_query;
 }
 
 struct flow_result flow_follow(struct flow *flow, struct history *history, const uint8_t *bytes,
@@ -184,8 +184,10 @@ struct flow_result flow_follow(struct flow *flow, struct history *history, const
 		lose_track(&follower);
 	if (!status || status == -pte_eos)
 		return (struct flow_result){ .followed = size };
-	return (struct flow_result){ offset, pt_errstr(pt_errcode(status)), status == -pte_nomap,
-				     follower.missing_ip };
+	return (struct flow_result){ .followed = offset,
+				     .fault = pt_errstr(pt_errcode(status)),
+				     .lacks_code = status == -pte_nomap,
+				     .ip = follower.missing_ip };
 }
 
 #endif

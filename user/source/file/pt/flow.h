@@ -8,8 +8,8 @@
 /* One stream's, from one segment to the next. A zeroed one is ready. */
 struct flow {
 	uint64_t from, next; /* the last instruction, and the one after it in memory */
-	enum branch_type
-		type; /* BRANCH_UNKNOWN unless it is a branch whose target is still to come */
+	/* BRANCH_UNKNOWN unless it is a branch whose target is still to come. */
+	enum branch_type type;
 };
 
 struct flow_result {

@@ -3,22 +3,17 @@
  * memory follows the longest segment and not the trace. */
 #include <inttypes.h>
 
-#include "base/bits.h"
 #include "base/log.h"
-#include "decode/lbr.h"
 #include "decode/pt.h"
 #include "model/branch_filter.h"
-#include "model/location.h"
 #include "source/file/pt/flow.h"
+#include "source/file/pt/pebs.h"
+#include "source/file/pt/targets.h"
 #include "source/file/walker.h"
 
 enum {
 	BATCH_SIZE = 256,
 	LARGEST_SEGMENT = 16 << 20,
-	FIRST_LBR_BLOCK = 8,
-	BASIC_BLOCK = 4,
-	LBR_BLOCKS = 3,
-	ENTRIES_PER_BLOCK = 10,
 };
 
 struct decoder {
@@ -31,96 +26,11 @@ struct stream {
 	struct pt_state packets;
 	struct history history;
 	struct flow flow;
+	struct pebs_record pebs;
 	VEC(uint8_t) segment;
 	uint64_t segment_offset;
 	size_t next_sync; /* where in it the next segment starts; 0 until that is seen */
 };
-
-/* What packets tell without the code. */
-struct skim {
-	struct history *history;
-	uint64_t interrupted_at; /* from a FUP that may be followed by a TIP; or 0 */
-	bool fup_is_taken; /* the next FUP belongs to an earlier packet, or restates the IP */
-	unsigned int block;
-	uint64_t ip, items[LBR_BLOCKS][32];
-	uint32_t present[LBR_BLOCKS];
-};
-
-static void deliver_block(struct skim *skim)
-{
-	struct branch branches[LBR_BLOCKS * ENTRIES_PER_BLOCK],
-		*oldest = branches + ARRAY_SIZE(branches);
-
-	for (size_t block = 0; block < LBR_BLOCKS; block++) {
-		for (size_t item = 0; item < (size_t)ENTRIES_PER_BLOCK * LBR_REGISTER_COUNT;
-		     item += LBR_REGISTER_COUNT)
-			if (bit_field(skim->present[block], (unsigned int)item,
-				      LBR_REGISTER_COUNT) == BIT(LBR_REGISTER_COUNT) - 1)
-				*--oldest = lbr_decode_record(LBR_FORMAT_INFO,
-							      &skim->items[block][item]);
-		skim->present[block] = 0;
-	}
-	history_deliver(skim->history, oldest, (size_t)(branches + ARRAY_SIZE(branches) - oldest),
-			skim->ip);
-	skim->ip = 0;
-}
-
-static void read_block(struct skim *skim, const struct packet *packet)
-{
-	unsigned int block = skim->block - FIRST_LBR_BLOCK;
-
-	if (packet->kind == PT_BBP) {
-		skim->block = packet->value & 0x1f;
-	} else if (packet->kind == PT_BEP) {
-		deliver_block(skim);
-	} else if (packet->kind == PT_OVF) {
-		memset(skim->present, 0, sizeof(skim->present));
-	} else if (packet->kind == PT_BIP && block < LBR_BLOCKS) {
-		skim->items[block][packet->detail] = packet->value;
-		skim->present[block] |= BIT(packet->detail);
-	} else if (packet->kind == PT_BIP && skim->block == BASIC_BLOCK && !packet->detail) {
-		skim->ip = packet->value;
-	}
-}
-
-static void read_target(struct skim *skim, const struct packet *packet, bool is_wanted)
-{
-	unsigned int kind = packet->kind;
-	bool announces_fup =
-		(kind == PT_PTW || kind == PT_EXSTOP || kind == PT_BEP) && packet->detail;
-
-	if (kind == PT_TIP && packet->detail && is_wanted) {
-		skim->history->has_gap = true;
-		history_add(skim->history,
-			    skim->interrupted_at ? skim->interrupted_at : MADE_UP_ADDRESS,
-			    packet->value, skim->interrupted_at ? BRANCH_IRQ : BRANCH_UNKNOWN);
-	}
-	if (kind == PT_FUP)
-		skim->interrupted_at = packet->detail && !skim->fup_is_taken ? packet->value : 0;
-	else if ((kind >= PT_TNT && kind <= PT_TIP_PGD) || kind == PT_OVF)
-		skim->interrupted_at = 0;
-	if (announces_fup || kind == PT_PSB || kind == PT_OVF ||
-	    (kind == PT_MODE && packet->value >> 5 && !(packet->value & 2)))
-		skim->fup_is_taken = true;
-	else if (kind == PT_FUP || kind == PT_PSBEND || kind == PT_TIP_PGE)
-		skim->fup_is_taken = false;
-}
-
-/* Takes the LBR blocks of the first @size bytes, and the bare targets of those after @followed. */
-static void skim_segment(struct stream *stream, size_t size, size_t followed)
-{
-	struct piece piece = { cursor_over(stream->segment.at, size), size, true };
-	struct skim skim = { .history = &stream->history };
-	struct pt_state state = { 0 };
-	struct packet packets[BATCH_SIZE];
-
-	for (size_t count; (count = pt_decode(&state, &piece, packets, BATCH_SIZE));) {
-		for (size_t i = 0; i < count; i++) {
-			read_block(&skim, &packets[i]);
-			read_target(&skim, &packets[i], packets[i].offset >= followed);
-		}
-	}
-}
 
 static void warn_once(struct decoder *decoder, const char *fault, uint64_t offset)
 {
@@ -131,18 +41,33 @@ static void warn_once(struct decoder *decoder, const char *fault, uint64_t offse
 	decoder->output.reading->totals->skipped++;
 }
 
+static const char *how_to_get_code(const struct trace_chunk *stream, uint64_t ip)
+{
+	if (is_kernel_address(ip))
+		return "A trace does not hold the kernel's code: record with `-e intel_pt//u` to follow the program alone";
+	if (stream->cpu != NO_ID && stream->pid == NO_ID)
+		return "This trace does not keep its processes apart: record with --per-thread";
+	return "Give --binary or --symfs";
+}
+
 static void explain_fault(struct decoder *decoder, const struct stream *stream,
 			  const struct flow_result *result)
 {
 	if (!result->lacks_code) {
-		warn_once(decoder, result->fault, stream->segment_offset + result->followed);
+		/* libipt reads ahead, so only the segment is certain. */
+		char *fault = xasprintf(
+			"the trace after this PSB cannot be followed through the code (%s)",
+			result->fault);
+
+		warn_once(decoder, fault, stream->segment_offset);
+		free(fault);
 		return;
 	}
 	if (!decoder->has_explained_code)
 		log_note(
 			"the code at 0x%" PRIx64
-			" is not at hand. Without it, conditionals, direct branches and most returns cannot be known, only interrupts and where indirect branches went. Give --binary or --symfs",
-			result->ip);
+			" is not at hand. Without it, conditionals, direct branches and most returns cannot be known, only interrupts and where indirect branches went. %s",
+			result->ip, how_to_get_code(stream->history.stream, result->ip));
 	decoder->has_explained_code = true;
 }
 
@@ -157,9 +82,10 @@ static void end_segment(struct decoder *decoder, struct stream *stream)
 	struct flow_result result = flow_follow(&stream->flow, &stream->history, stream->segment.at,
 						stream->segment.count);
 
-	if (result.fault)
+	if (result.fault) {
 		explain_fault(decoder, stream, &result);
-	skim_segment(stream, size, result.followed);
+		add_bare_targets(&stream->history, stream->segment.at, size, result.followed);
+	}
 	stream->segment.count -= size;
 	stream->segment_offset += size;
 	stream->next_sync = 0;
@@ -174,17 +100,49 @@ static void break_off(struct decoder *decoder, struct stream *stream)
 	stream->history.has_gap = stream->history.branches.count != 0;
 }
 
+static bool is_newer_than_libipt(unsigned int kind)
+{
+	return kind == PT_BBP || kind == PT_BIP || kind == PT_BEP || kind == PT_CFE ||
+	       kind == PT_EVD || kind == PT_TRIG;
+}
+
+/* libipt 2.0 stops at packets that it does not know. None of them steers the flow, so they turn
+ * into padding, which keeps the offsets. One that owns a FUP leaves it to a harmless EXSTOP. */
+static void append(struct stream *stream, const struct packet *packet, const uint8_t *bytes)
+{
+	static const uint8_t exstop_with_fup[] = { 0x02, 0xe2 };
+
+	vec_reserve(&stream->segment, stream->segment.count + packet->size);
+
+	uint8_t *copy = stream->segment.at + stream->segment.count;
+
+	stream->segment.count += packet->size;
+	if (!is_newer_than_libipt(packet->kind)) {
+		memcpy(copy, bytes, packet->size);
+		return;
+	}
+	memset(copy, 0, packet->size);
+	if (pt_announces_fup(packet))
+		memcpy(copy, exstop_with_fup, sizeof(exstop_with_fup));
+}
+
+static void take_damage(struct decoder *decoder, struct stream *stream, const struct packet *packet)
+{
+	if (packet->kind == PACKET_TRUNCATED)
+		warn_once(decoder, "a truncated packet", packet->offset);
+	else if (packet->kind == PACKET_INVALID)
+		warn_once(decoder, "an invalid packet", packet->offset);
+	else if (packet->kind != PACKET_SKIPPED)
+		warn_once(decoder, "no PSB in 16 MB", packet->offset);
+	break_off(decoder, stream);
+}
+
 static void take_packet(struct decoder *decoder, struct stream *stream, const struct packet *packet,
 			const uint8_t *bytes)
 {
+	pebs_take(&stream->pebs, &stream->history, packet);
 	if (packet->kind < PACKET_FIRST_KIND || stream->segment.count > LARGEST_SEGMENT) {
-		if (packet->kind != PACKET_SKIPPED)
-			warn_once(decoder,
-				  packet->kind == PACKET_TRUNCATED ? "a truncated packet"
-				  : packet->kind == PACKET_INVALID ? "an invalid packet"
-								   : "no PSB in 16 MB",
-				  packet->offset);
-		break_off(decoder, stream);
+		take_damage(decoder, stream, packet);
 		return;
 	}
 	if (!stream->segment.count && packet->kind != PT_PSB)
@@ -193,9 +151,7 @@ static void take_packet(struct decoder *decoder, struct stream *stream, const st
 		stream->segment_offset = packet->offset;
 	else if (packet->kind == PT_PSB && !stream->next_sync)
 		stream->next_sync = stream->segment.count;
-	vec_reserve(&stream->segment, stream->segment.count + packet->size);
-	memcpy(stream->segment.at + stream->segment.count, bytes, packet->size);
-	stream->segment.count += packet->size;
+	append(stream, packet, bytes);
 	if (stream->next_sync && (packet->kind == PT_PSBEND || packet->kind == PT_OVF))
 		end_segment(decoder, stream);
 }
