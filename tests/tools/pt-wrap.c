@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* pt-wrap CHUNK [MAPS] <RAW >FILE: puts a raw Intel PT stream in a perf.data, as that of process 7,
- * in AUXTRACE records of CHUNK bytes. MAPS is a copy of the process's /proc/PID/maps. It shares no
- * code with the product. */
+/* pt-wrap [--whole-cpu] CHUNK [MAPS] <RAW >FILE: puts a raw Intel PT stream in a perf.data, in
+ * AUXTRACE records of CHUNK bytes. It is that of process 7, or of CPU 0, where that process ran
+ * first. MAPS is a copy of the process's /proc/PID/maps. It shares no code with the product. */
 #include <err.h>
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -56,6 +57,16 @@ static void write_info(void)
 	fwrite(&info, sizeof(info), 1, stdout);
 }
 
+static void write_first_task(void)
+{
+	struct {
+		struct perf_event_header header;
+		uint32_t pid, tid;
+	} start = { { PERF_RECORD_ITRACE_START, 0, sizeof(start) }, PID, PID };
+
+	fwrite(&start, sizeof(start), 1, stdout);
+}
+
 static void write_mapping(char *line)
 {
 	struct {
@@ -89,13 +100,15 @@ static void write_mappings(const char *path)
 	fclose(maps);
 }
 
-static void write_trace(size_t chunk_size)
+static void write_trace(size_t chunk_size, bool is_whole_cpu)
 {
 	struct {
 		struct perf_event_header header;
 		uint64_t size, offset, reference;
 		uint32_t stream, tid, cpu, unused;
-	} record = { { AUXTRACE, 0, sizeof(record) }, .tid = PID, .cpu = UINT32_MAX };
+	} record = { { AUXTRACE, 0, sizeof(record) },
+		     .tid = is_whole_cpu ? UINT32_MAX : PID,
+		     .cpu = is_whole_cpu ? 0 : UINT32_MAX };
 	char *bytes = malloc(chunk_size + 8);
 
 	for (size_t size; bytes && (size = fread(bytes, 1, chunk_size, stdin));
@@ -110,13 +123,18 @@ static void write_trace(size_t chunk_size)
 
 int main(int argc, char **argv)
 {
+	bool is_whole_cpu = argc > 1 && strcmp(argv[1], "--whole-cpu") == 0;
+
+	argc -= is_whole_cpu;
+	argv += is_whole_cpu;
 	if (argc < 2)
-		errx(2, "usage: pt-wrap CHUNK [MAPS] <RAW >FILE");
+		errx(2, "usage: pt-wrap [--whole-cpu] CHUNK [MAPS] <RAW >FILE");
 	write_start(0);
 	write_info();
+	write_first_task();
 	if (argc > 2)
 		write_mappings(argv[2]);
-	write_trace(strtoull(argv[1], NULL, 0));
+	write_trace(strtoull(argv[1], NULL, 0), is_whole_cpu);
 	write_start((uint64_t)ftell(stdout));
 	return fflush(stdout) != 0;
 }

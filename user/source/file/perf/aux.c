@@ -101,7 +101,8 @@ bool aux_deliver(struct aux_streams *aux, struct perf_records *records,
 	stream->next.stream = number;
 	stream->next.cpu = cpu;
 	stream->next.tid = cpu == NO_ID ? tid : NO_ID;
-	stream->next.pid = aux->pid ? aux->pid : stream->next.tid;
+	/* Without a tid the whole CPU was traced, whichever task happened to run at the start. */
+	stream->next.pid = aux->pid && tid != NO_ID ? aux->pid : stream->next.tid;
 
 	uint64_t known = move_to(stream, offset, &wants_more, take, context);
 
