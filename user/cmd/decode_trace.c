@@ -65,25 +65,38 @@ static void note_damage(struct decoding *decoding, uint32_t cpu, const struct pa
 }
 
 static inline void take_packet(struct decoding *decoding, uint32_t cpu, const struct packet *packet,
-			       void (*explain_packet)(const struct packet *, struct explanation *))
+			       explain_fn *explain_packet)
 {
-	struct explanation explanation;
-
 	decoding->counts.kinds[packet->kind]++;
-	if (unlikely(packet->kind < PACKET_FIRST_KIND)) {
+	if (unlikely(packet->kind < PACKET_FIRST_KIND))
 		note_damage(decoding, cpu, packet);
-	} else if (!decoding->wants_summary && !decoding->wants_records) {
-		explain_packet(packet, &explanation);
-		show_packet(&decoding->view, cpu, packet->offset, &explanation);
-	}
+	else if (!decoding->wants_summary && !decoding->wants_records)
+		explain_and_show_packet(&decoding->view, cpu, packet, explain_packet);
 }
 
 /* The builtin is a library call unless the build may assume a CPU that has the instruction. */
 static inline uint64_t count_ones(uint64_t bits)
 {
-	bits -= bits >> 1 & 0x5555555555555555;
-	bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
-	return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+	static const uint8_t ones[16] = { 0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4 };
+
+	if (unlikely(bits > UINT8_MAX))
+		return (uint64_t)__builtin_popcountll(bits);
+	return (uint64_t)ones[bits & 0xf] + ones[bits >> 4];
+}
+
+static void count_outcomes(struct decoding *decoding, const struct packet *packets, size_t count)
+{
+	uint64_t outcomes = 0, taken = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		/* A branch on the kind would often be mispredicted. */
+		uint64_t if_outcomes = -(uint64_t)(packets[i].kind == PT_TNT);
+
+		outcomes += packets[i].detail & if_outcomes;
+		taken += count_ones(packets[i].value & if_outcomes);
+	}
+	decoding->outcomes += outcomes;
+	decoding->taken += taken;
 }
 
 static bool walk_pt(void *context, void *state, const struct trace_chunk *stream,
@@ -93,13 +106,10 @@ static bool walk_pt(void *context, void *state, const struct trace_chunk *stream
 	struct packet packets[BATCH_SIZE];
 
 	for (size_t count; (count = pt_decode(state, piece, packets, BATCH_SIZE));) {
-		for (const struct packet *packet = packets; packet < packets + count; packet++) {
-			uint64_t if_outcomes = -(uint64_t)(packet->kind == PT_TNT);
-
-			take_packet(decoding, stream->cpu, packet, pt_explain);
-			decoding->outcomes += packet->detail & if_outcomes;
-			decoding->taken += count_ones(packet->value & if_outcomes);
-		}
+		for (size_t i = 0; i < count; i++)
+			take_packet(decoding, stream->cpu, &packets[i], pt_explain);
+		if (decoding->wants_summary)
+			count_outcomes(decoding, packets, count);
 	}
 	return !decoding->view.json.out->error;
 }
@@ -191,8 +201,8 @@ static int decode_trace(int argc, char **argv, const struct argp *argp, enum tra
 	}
 	if (output_open(&output, &decoding.output_options, error))
 		return -1;
-	decoding.view =
-		(struct packet_view){ { .out = output.writer }, decoding.output_options.json };
+	decoding.view.json.out = output.writer;
+	decoding.view.is_json = decoding.output_options.json;
 
 	int result = trace_file_read(decoding.path, kind, walker_feed, &walker, error);
 

@@ -39,6 +39,13 @@ static inline void set_outcomes(struct packet *packet, unsigned int size, uint64
 	set(packet, PT_TNT, size, bits & ((1ULL << count) - 1), count);
 }
 
+/* Together, since a branch between these two common kinds would often be mispredicted. */
+static inline void read_outcomes_or_pad(uint8_t byte, struct packet *packet)
+{
+	set_outcomes(packet, 1, byte >> 1);
+	packet->kind = byte ? PT_TNT : PT_PAD;
+}
+
 static inline void read_ip(const struct pt_state *state, const uint8_t *bytes, enum pt_kind kind,
 			   struct packet *packet)
 {
@@ -86,7 +93,7 @@ static unsigned int size_of_broken_sync(const uint8_t *bytes)
 	return same + 1;
 }
 
-static void read_extended(const uint8_t *bytes, struct packet *packet)
+static inline void read_extended(const uint8_t *bytes, struct packet *packet)
 {
 	static const struct {
 		uint8_t kind, size, header;
@@ -147,10 +154,8 @@ static inline void read_packet(const struct pt_state *state, const uint8_t *byte
 	if (unlikely(state->item_size) && (first & 7) == 4)
 		set(packet, PT_BIP, 1U + state->item_size, payload(bytes + 1, state->item_size),
 		    first >> 3);
-	else if (!(first & 1) && first > 2)
-		set_outcomes(packet, 1, first >> 1);
-	else if (!first)
-		set(packet, PT_PAD, 1, 0, 0);
+	else if (likely(!(first & 1) && first != 2))
+		read_outcomes_or_pad(first, packet);
 	else if ((first & 3) == 3)
 		read_cycles(bytes, packet);
 	else if (ip_kinds[first & 0x1f])
@@ -205,48 +210,68 @@ static bool resynchronise(struct pt_state *state, struct piece *piece, struct pa
 	return true;
 }
 
-/* Returns false if the packet may go on in the next piece. */
-static bool read_near_end(struct pt_state *state, struct piece *piece, struct packet *packet)
+/* Decodes the packets that start before @limit, up to @room of them or an invalid one. */
+static size_t decode_run(struct pt_state *shared_state, struct piece *piece, const uint8_t *limit,
+			 struct packet *packets, size_t room)
 {
-	uint8_t padded[2 * LONGEST_PACKET] = { 0 };
-
-	memcpy(padded, piece->in.at, piece->in.left);
-	read_packet(state, padded, packet);
-	if (packet->size <= piece->in.left)
-		return true;
-	set(packet, PACKET_TRUNCATED, (unsigned int)piece->in.left, 0, 0);
-	return piece->is_last;
-}
-
-size_t pt_decode(struct pt_state *shared_state, struct piece *shared_piece, struct packet *packets,
-		 size_t room)
-{
-	struct packet *packet = packets;
-
-	if (!shared_state->is_synced && resynchronise(shared_state, shared_piece, packet))
-		return 1;
-
 	/* Copies, so that the loop keeps them in registers. */
 	struct pt_state state = *shared_state;
-	struct piece piece = *shared_piece;
+	const uint8_t *start = piece->in.at, *at = start;
+	uint64_t start_offset = piece_offset(piece);
+	struct packet *packet = packets;
 
-	for (; state.is_synced && piece.in.left && packet < packets + room; packet++) {
-		if (likely(piece.in.left >= LONGEST_PACKET))
-			read_packet(&state, piece.in.at, packet);
-		else if (!read_near_end(
-				 &(struct pt_state){ state.last_ip, 0, state.item_size, true },
-				 &(struct piece){ piece.in, 0, piece.is_last }, packet))
-			break;
-		packet->offset = piece_offset(&piece);
+	for (; at < limit && packet < packets + room; at += packet++->size) {
+		packet->offset = start_offset + (uint64_t)(at - start);
+		read_packet(&state, at, packet);
 		if (unlikely(packet->kind == PACKET_INVALID)) {
-			state = (struct pt_state){ .skipped = 1 };
-			packet->size = 1;
+			packet++;
+			break;
 		}
 		update_state(&state, packet);
-		piece.in.at += packet->size;
-		piece.in.left -= packet->size;
 	}
 	*shared_state = state;
-	*shared_piece = piece;
+	cursor_take(&piece->in, (size_t)(at - start));
 	return (size_t)(packet - packets);
+}
+
+/* Decodes one packet from a padded copy. Returns 0 if it may go on in the next piece. */
+static size_t decode_near_end(struct pt_state *state, struct piece *piece, struct packet *packet)
+{
+	uint8_t padded[2 * LONGEST_PACKET] = { 0 };
+	struct piece copy = { cursor_over(padded, sizeof(padded)),
+			      piece_offset(piece) + sizeof(padded), true };
+	struct pt_state after = *state;
+
+	memcpy(padded, piece->in.at, piece->in.left);
+	decode_run(&after, &copy, padded + 1, packet, 1);
+	if (packet->size <= piece->in.left)
+		*state = after;
+	else if (piece->is_last)
+		set(packet, PACKET_TRUNCATED, (unsigned int)piece->in.left, 0, 0);
+	else
+		return 0;
+	if (packet->kind != PACKET_INVALID)
+		cursor_take(&piece->in, packet->size);
+	return 1;
+}
+
+size_t pt_decode(struct pt_state *state, struct piece *piece, struct packet *packets, size_t room)
+{
+	if (!state->is_synced && resynchronise(state, piece, packets))
+		return 1;
+	if (!state->is_synced || !piece->in.left)
+		return 0;
+
+	size_t count =
+		piece->in.left > LONGEST_PACKET
+			? decode_run(state, piece, piece->in.at + piece->in.left - LONGEST_PACKET,
+				     packets, room)
+			: decode_near_end(state, piece, packets);
+
+	if (count && packets[count - 1].kind == PACKET_INVALID) {
+		*state = (struct pt_state){ .skipped = 1 };
+		packets[count - 1].size = 1;
+		cursor_take(&piece->in, 1);
+	}
+	return count;
 }

@@ -5,7 +5,11 @@
 
 #include "view/explanation.h"
 
-static void open_line(struct packet_view *view, uint32_t cpu, uint64_t offset)
+enum {
+	LONGEST_LINE = 4096
+};
+
+static inline void open_line(struct packet_view *view, uint32_t cpu, uint64_t offset)
 {
 	struct writer *out = view->json.out;
 
@@ -43,6 +47,56 @@ void show_packet(struct packet_view *view, uint32_t cpu, uint64_t offset,
 {
 	open_line(view, cpu, offset);
 	close_line(view, "packet", packet);
+}
+
+static void finish_packet(struct packet_view *view, const struct packet *packet,
+			  explain_fn *explain_packet)
+{
+	struct explanation explanation;
+
+	explain_packet(packet, &explanation);
+	close_line(view, "packet", &explanation);
+}
+
+static void finish_small_packet(struct packet_view *view, const struct packet *packet,
+				explain_fn *explain_packet)
+{
+	/* Never 0, and packets that differ only in value never share a place. */
+	uint32_t form = (uint32_t)packet->kind << 16 | (uint32_t)packet->size << 8 | packet->detail;
+	uint32_t key = form << 8 | (uint32_t)packet->value;
+	struct remembered_line *line =
+		&view->lines[((form * 0x9e3779b1 >> 16) + packet->value) % REMEMBERED_LINES];
+	struct writer *out = view->json.out;
+
+	if (unlikely(WRITER_ROOM - out->used < LONGEST_LINE))
+		writer_flush(out);
+
+	char *text = out->buffer + out->used;
+
+	if (likely(line->key == key)) {
+		memcpy(text, line->text, sizeof(line->text));
+		out->used += line->length;
+		view->json.needs_comma = false;
+		return;
+	}
+	finish_packet(view, packet, explain_packet);
+
+	size_t length = (size_t)(out->buffer + out->used - text);
+
+	if (length <= sizeof(line->text)) {
+		*line = (struct remembered_line){ key, .length = (uint32_t)length };
+		memcpy(line->text, text, length);
+	}
+}
+
+void explain_and_show_packet(struct packet_view *view, uint32_t cpu, const struct packet *packet,
+			     explain_fn *explain_packet)
+{
+	open_line(view, cpu, packet->offset);
+	if (packet->value <= UINT8_MAX)
+		finish_small_packet(view, packet, explain_packet);
+	else
+		finish_packet(view, packet, explain_packet);
 }
 
 void show_damage(struct packet_view *view, uint32_t cpu, const struct packet *packet)

@@ -6,14 +6,31 @@
 #include "decode/packet.h"
 #include "view/json.h"
 
+enum {
+	REMEMBERED_LINES = 1024,
+	LONGEST_REMEMBERED_LINE = 56
+};
+
+typedef void explain_fn(const struct packet *packet, struct explanation *out);
+
+/* A zeroed one is ready, once it has its first two members. */
 struct packet_view {
 	struct json json; /* its writer serves text too */
 	bool is_json;
+	/* Most of a trace is the same few hundred small packets, so each is spelled out once. */
+	struct remembered_line {
+		uint32_t key, length;
+		char text[LONGEST_REMEMBERED_LINE]; /* what follows the offset */
+	} lines[REMEMBERED_LINES];
 };
 
 /* @cpu is UINT32_MAX if it is not known. */
 void show_packet(struct packet_view *view, uint32_t cpu, uint64_t offset,
 		 const struct explanation *packet);
+
+/* The same, with @explain_packet called only if need be. */
+void explain_and_show_packet(struct packet_view *view, uint32_t cpu, const struct packet *packet,
+			     explain_fn *explain_packet);
 
 /* A packet of one of the kinds below PACKET_FIRST_KIND. */
 void show_damage(struct packet_view *view, uint32_t cpu, const struct packet *packet);
