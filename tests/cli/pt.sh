@@ -128,6 +128,12 @@ test_records_of_perf_data_join_without_their_padding() {
 	done
 }
 
+test_a_threads_trace_belongs_to_its_process() {
+	bytes "$START 2d 34 12" | "$TOOLS/pt-wrap" 64 >thread.data
+	run "$BRANCHSNOOP" trace -i thread.data --json
+	expect_jq 'map(select(.kind == "hit") | [.cpu, .pid, .tid]) == [[null, 7, 8]]'
+}
+
 test_a_whole_cpus_trace_is_not_given_to_one_process() {
 	bytes "$START 2d 34 12" | "$TOOLS/pt-wrap" --whole-cpu 64 >cpu.data
 	run "$BRANCHSNOOP" trace -i cpu.data --json
@@ -188,6 +194,11 @@ test_the_flow_is_what_single_stepping_saw() {
 	run "$BRANCHSNOOP" trace -i known.data --symfs / --raw --json --no-lines
 	expect_status 0
 	refuse_err 'warning|not at hand'
+	pairs | cmp - branches
+
+	local binaries
+	mapfile -t binaries < <(awk -F '[- ]+' '/ 00000000 .* \// { print "--binary=" substr($0, index($0, "/")) "@" $1 }' maps)
+	run "$BRANCHSNOOP" trace -i known.pt "${binaries[@]}" --raw --json --no-lines
 	pairs | cmp - branches
 }
 

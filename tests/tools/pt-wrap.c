@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* pt-wrap [--whole-cpu] CHUNK [MAPS] <RAW >FILE: puts a raw Intel PT stream in a perf.data, in
- * AUXTRACE records of CHUNK bytes. It is that of process 7, or of CPU 0, where that process ran
- * first. MAPS is a copy of the process's /proc/PID/maps. It shares no code with the product. */
+ * AUXTRACE records of CHUNK bytes. It is that of thread 8 of process 7, or of CPU 0, where that
+ * thread ran first. MAPS is a copy of the process's /proc/PID/maps. It shares no code with the
+ * product. */
 #include <err.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
@@ -13,6 +14,8 @@
 
 enum {
 	PID = 7,
+	TID = 8,
+	OTHER_PID = 9,
 	PMU_TYPE = 8,
 	AUXTRACE_INFO = 70,
 	AUXTRACE = 71,
@@ -57,12 +60,12 @@ static void write_info(void)
 	fwrite(&info, sizeof(info), 1, stdout);
 }
 
-static void write_first_task(void)
+static void write_task(uint32_t pid, uint32_t tid)
 {
 	struct {
 		struct perf_event_header header;
 		uint32_t pid, tid;
-	} start = { { PERF_RECORD_ITRACE_START, 0, sizeof(start) }, PID, PID };
+	} start = { { PERF_RECORD_ITRACE_START, 0, sizeof(start) }, pid, tid };
 
 	fwrite(&start, sizeof(start), 1, stdout);
 }
@@ -107,7 +110,7 @@ static void write_trace(size_t chunk_size, bool is_whole_cpu)
 		uint64_t size, offset, reference;
 		uint32_t stream, tid, cpu, unused;
 	} record = { { AUXTRACE, 0, sizeof(record) },
-		     .tid = is_whole_cpu ? UINT32_MAX : PID,
+		     .tid = is_whole_cpu ? UINT32_MAX : TID,
 		     .cpu = is_whole_cpu ? 0 : UINT32_MAX };
 	char *bytes = malloc(chunk_size + 8);
 
@@ -131,7 +134,9 @@ int main(int argc, char **argv)
 		errx(2, "usage: pt-wrap [--whole-cpu] CHUNK [MAPS] <RAW >FILE");
 	write_start(0);
 	write_info();
-	write_first_task();
+	write_task(PID, TID);
+	if (!is_whole_cpu)
+		write_task(OTHER_PID, OTHER_PID);
 	if (argc > 2)
 		write_mappings(argv[2]);
 	write_trace(strtoull(argv[1], NULL, 0), is_whole_cpu);

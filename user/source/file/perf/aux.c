@@ -1,6 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "source/file/perf/aux.h"
 
+static void note_task(struct aux_streams *aux, struct cursor in)
+{
+	uint32_t pid = cursor_u32(&in), tid = cursor_u32(&in);
+	uint32_t *known = map_get(&aux->pids_by_tid, tid, 0);
+
+	if (!known) {
+		known = xcalloc(1, sizeof(*known));
+		map_put(&aux->pids_by_tid, tid, 0, known);
+	}
+	*known = pid;
+	aux->pid = pid && (!aux->pid || aux->pid == pid) ? pid : NO_ID;
+}
+
+static uint32_t process_of_stream(const struct aux_streams *aux, uint32_t cpu, uint32_t tid)
+{
+	const uint32_t *known = map_get(&aux->pids_by_tid, tid, 0);
+
+	/* The whole CPU was traced, whichever task happened to run at the start. */
+	if (tid == NO_ID)
+		return NO_ID;
+	if (cpu == NO_ID)
+		return known ? *known : tid;
+	return aux->pid ? aux->pid : NO_ID;
+}
+
 void aux_note(struct aux_streams *aux, const struct perf_event_header *record)
 {
 	struct cursor in = cursor_over(record + 1, record->size - sizeof(*record));
@@ -8,9 +33,7 @@ void aux_note(struct aux_streams *aux, const struct perf_event_header *record)
 	if (record->type == RECORD_AUXTRACE_INFO && !aux->kind) {
 		aux->kind = cursor_u32(&in);
 	} else if (record->type == PERF_RECORD_ITRACE_START) {
-		uint32_t pid = cursor_u32(&in);
-
-		aux->pid = pid && (!aux->pid || aux->pid == pid) ? pid : NO_ID;
+		note_task(aux, in);
 	} else if (record->type == PERF_RECORD_AUX) {
 		cursor_take(&in, 2 * sizeof(uint64_t));
 		aux->losses += (cursor_u64(&in) & PERF_AUX_FLAG_TRUNCATED) != 0;
@@ -101,8 +124,7 @@ bool aux_deliver(struct aux_streams *aux, struct perf_records *records,
 	stream->next.stream = number;
 	stream->next.cpu = cpu;
 	stream->next.tid = cpu == NO_ID ? tid : NO_ID;
-	/* Without a tid the whole CPU was traced, whichever task happened to run at the start. */
-	stream->next.pid = aux->pid && tid != NO_ID ? aux->pid : stream->next.tid;
+	stream->next.pid = process_of_stream(aux, cpu, tid);
 
 	uint64_t known = move_to(stream, offset, &wants_more, take, context);
 
@@ -119,5 +141,8 @@ bool aux_finish(struct aux_streams *aux, chunk_fn *take, void *context)
 
 void aux_free(struct aux_streams *aux)
 {
+	map_for_each(slot, &aux->pids_by_tid)
+		free(slot->value);
+	map_free(&aux->pids_by_tid);
 	vec_free(&aux->streams);
 }

@@ -25,6 +25,7 @@ struct aux_streams {
 	uint32_t kind; /* an enum trace_kind, another of perf's, or 0 */
 	VEC(struct aux_stream) streams;
 	uint32_t pid; /* the one process that was traced, or NO_ID if several; 0 until one starts */
+	struct map pids_by_tid;
 	uint64_t losses; /* times that the hardware's buffer overflowed */
 };
 
