@@ -54,11 +54,13 @@ static void print_outcomes(struct pt_packet_tnt tnt)
 
 static void print_mode(struct pt_packet_mode mode)
 {
+	static const uint8_t widths[] = { [ptem_16bit] = 16, [ptem_32bit] = 32, [ptem_64bit] = 64 };
+
 	if (mode.leaf == pt_mol_tsx) {
 		flag("in_tx", mode.bits.tsx.intx);
 		flag("abort", mode.bits.tsx.abrt);
 	} else {
-		number("bits", 16U << (pt_get_exec_mode(&mode.bits.exec) - ptem_16bit));
+		number("bits", widths[pt_get_exec_mode(&mode.bits.exec)]);
 	}
 }
 

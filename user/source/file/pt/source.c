@@ -137,14 +137,9 @@ static void take_damage(struct decoder *decoder, struct stream *stream, const st
 	break_off(decoder, stream);
 }
 
-static void take_packet(struct decoder *decoder, struct stream *stream, const struct packet *packet,
-			const uint8_t *bytes)
+static void extend_segment(struct decoder *decoder, struct stream *stream,
+			   const struct packet *packet, const uint8_t *bytes)
 {
-	pebs_take(&stream->pebs, &stream->history, packet);
-	if (packet->kind < PACKET_FIRST_KIND || stream->segment.count > LARGEST_SEGMENT) {
-		take_damage(decoder, stream, packet);
-		return;
-	}
 	if (!stream->segment.count && packet->kind != PT_PSB)
 		return;
 	if (!stream->segment.count)
@@ -154,6 +149,18 @@ static void take_packet(struct decoder *decoder, struct stream *stream, const st
 	append(stream, packet, bytes);
 	if (stream->next_sync && (packet->kind == PT_PSBEND || packet->kind == PT_OVF))
 		end_segment(decoder, stream);
+}
+
+/* @source holds the bytes of @packet, unless that tells of damage. */
+static void take_packet(struct decoder *decoder, struct stream *stream, const struct packet *packet,
+			const struct piece *source)
+{
+	pebs_take(&stream->pebs, &stream->history, packet);
+	if (packet->kind < PACKET_FIRST_KIND || stream->segment.count > LARGEST_SEGMENT)
+		take_damage(decoder, stream, packet);
+	else
+		extend_segment(decoder, stream, packet,
+			       source->in.at + (packet->offset - piece_offset(source)));
 }
 
 static void release(void *state)
@@ -168,8 +175,7 @@ static bool walk(void *context, void *state, const struct trace_chunk *ids, stru
 {
 	struct decoder *decoder = context;
 	struct stream *stream = state;
-	const uint8_t *start = piece->in.at;
-	uint64_t start_offset = piece_offset(piece);
+	const struct piece whole = *piece;
 	struct packet packets[BATCH_SIZE];
 
 	stream->history.output = &decoder->output;
@@ -177,9 +183,7 @@ static bool walk(void *context, void *state, const struct trace_chunk *ids, stru
 	for (size_t count; !decoder->output.was_refused &&
 			   (count = pt_decode(&stream->packets, piece, packets, BATCH_SIZE));)
 		for (size_t i = 0; i < count; i++)
-			take_packet(decoder, stream, &packets[i],
-				    packets[i].size ? start + (packets[i].offset - start_offset)
-						    : NULL);
+			take_packet(decoder, stream, &packets[i], &whole);
 	if (piece->is_last) {
 		break_off(decoder, stream);
 		history_end(&stream->history);
