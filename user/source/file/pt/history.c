@@ -36,10 +36,13 @@ static bool enters_wanted_function(const struct history *history, uint64_t to)
 static void deliver_newest(struct history *history, size_t depth)
 {
 	size_t count = MIN(history->branches.count, depth);
+
+	if (!count)
+		return;
+
 	const struct branch *end = history->branches.at + history->branches.count;
 
-	if (count)
-		history_deliver(history, end - count, count, end[-1].to);
+	history_deliver(history, end - count, count, end[-1].to);
 }
 
 /* With functions named, samples overlap: each is what led to one call. Otherwise every branch is
