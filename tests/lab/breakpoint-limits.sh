@@ -15,7 +15,10 @@ test_without_a_free_register_a_bare_name_falls_back() {
 }
 
 test_without_cap_sys_admin_a_bare_name_falls_back() {
-	guest 'setpriv --bounding-set=-all,+bpf,+perfmon,+syslog branchsnoop trace --json do_getpgid -- calls -n 3'
+	# Debian's default, 3, keeps all of perf for CAP_SYS_ADMIN.
+	guest 'echo 2 >/proc/sys/kernel/perf_event_paranoid
+		setpriv --bounding-set=-all,+bpf,+perfmon,+syslog branchsnoop trace --json do_getpgid -- calls -n 3
+		echo 3 >/proc/sys/kernel/perf_event_paranoid'
 	expect_err 'note: .*CAP_SYS_ADMIN'
 	expect_hit_count 3
 	expect_hits 'all(.via == "fentry" and .branches != [])'
@@ -28,14 +31,17 @@ test_the_blacklist_is_named() {
 }
 
 test_a_hot_function_moves_to_a_probe_and_loses_no_call() {
-	guest 'branchsnoop trace --json --breakpoint-rate 100 do_getpgid -- calls -n 1500 -s 1000 -t 1'
-	expect_err 'moving from its breakpoint to fentry'
-	expect_hit_count 3000
+	start_tracer 'trace --json --comm calls --breakpoint-rate 20 do_getpgid'
+	guest_raw 'calls -n 300 -s 3000 -t 1'
+	wait_for 'moving from its breakpoint to fentry' err
+	guest_raw 'calls -n 10'
+	stop_tracer
+	expect_hit_count 610
 	expect_hits '.[0].via == "breakpoint" and .[-1].via == "fentry"'
 }
 
 test_a_hit_inside_another_program_is_counted_as_missed() {
-	start_tracer 'trace --json --comm calls kprobe:do_getpgid breakpoint:bpf_get_current_task_btf'
+	start_tracer 'trace --json --comm calls kprobe:do_getpgid breakpoint:bpf_ktime_get_ns'
 	guest_raw 'calls -n 5'
 	stop_tracer
 	expect_jq '.[-1].missed >= 5'

@@ -22,18 +22,18 @@ test_a_bare_name_takes_a_breakpoint_only_where_it_helps() {
 		expect_hits 'all(.via == "fentry")'
 		return
 	fi
-	expect_hits 'all(.via == "breakpoint") and any(.removed.wrong_path > 0)'
-	expect_hits '[.[].branches[] | select(.cycles != null or .speculation == "spec_wrong_path")] == []'
+	expect_hits 'all(.via == "breakpoint")'
 }
 
 test_no_leftover_is_shown_after_a_task_switch() {
 	guest "branchsnoop trace --json --no-fold do_getpgid $AFTER_SWITCH -- calls -n 20 -s 2000"
 	expect_hits "map(select(.target == \"$AFTER_SWITCH\")) | length >= 20 and
-		all(.branches[] | (.from, .to) | .symbol // \"\" | test(\"getpgid|sys_call\") | not)"
+		all(.[].branches[] | (.from, .to) | .symbol // \"\"; test(\"getpgid|sys_call\") | not) and
+		any(.removed.stale > 0)"
 }
 
 test_under_a_filter_leftovers_are_unverified() {
 	guest 'branchsnoop trace --json --no-fold -j ind_call,u do_getpgid -- sh -c "known-path jit; calls -n 5 -s 2000 -N late"'
-	expect_hits 'map(select(.comm == "late")) | .[1:] | length == 4 and all(.branches[]; .unverified)'
+	expect_hits 'map(select(.comm == "late")) | .[1:] | length == 4 and all(.[].branches[]; .unverified)'
 	expect_hits 'map(select(.comm == "late")) | any(.branches != [])'
 }

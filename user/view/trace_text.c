@@ -120,8 +120,11 @@ static bool write_removals(struct writer *out, const struct sample *sample)
 /* The mechanism accounts for the tracer's entries. Any other loss is spelled out. */
 static void write_losses(struct pen pen, const struct sample *sample)
 {
-	if (!sample->count || sample->capture->origin != ORIGIN_LBR ||
-	    entries_kept(sample) + sample->removed[REMOVED_TRACER] >= sample->delivered)
+	uint32_t others = 0;
+
+	for (size_t i = 0; i < REMOVAL_COUNT; i++)
+		others += i == REMOVED_TRACER ? 0 : sample->removed[i];
+	if (!sample->count || !others)
 		return;
 	write_text(pen.out, "  ");
 	pen_color(pen, COLOR_ASIDE);
