@@ -6,36 +6,13 @@
 
 #include "base/bits.h"
 #include "base/text.h"
-#include "decode/lbr.h"
+#include "decode/lbr_place.h"
 
-#define SEPARATORS " \t=:,;|\"'"
-#define DIGITS "0123456789"
+#define BLANKS " \t"
+#define SEPARATORS BLANKS "=:,;|\"'()"
 
-struct place {
-	enum {
-		PLACE_NONE,
-		PLACE_OTHER,
-		PLACE_SLOT,
-		PLACE_CONTROL
-	} kind;
-	int bank;
-	unsigned int slot, reg; /* for a control, @reg is which */
-};
-
-static const struct {
-	const char *word;
-	uint32_t msr;
-	enum lbr_control control;
-} controls[] = {
-	{ "TOS", 0x1c9, LBR_TOS },
-	{ "LBR_SELECT", 0x1c8, LBR_SELECT },
-	{ "LBR_SELECT", 0xc000010e, LBR_SELECT },
-	{ "DEBUGCTL", 0x1d9, LBR_DEBUGCTL },
-	{ "PERF_CAP", 0x345, LBR_CAPABILITIES },
-	{ "LBR_CTL", 0x14ce, LBR_ARCH_CTL },
-	{ "LBR_DEPTH", 0x14cf, LBR_ARCH_DEPTH },
-	{ "DBG_EXTN_CFG", 0xc000010f, LBR_AMD_CONFIG },
-	{ "CPUID", UINT32_MAX, LBR_CPUID },
+enum {
+	MAX_WORDS = 4 /* a register's name, its number, its value, and whatever comes next */
 };
 
 bool lbr_parse_hex(const char *text, uint64_t *value)
@@ -54,131 +31,157 @@ bool lbr_parse_hex(const char *text, uint64_t *value)
 	       (!*end || text_equal(end, "H") || text_equal(end, "h"));
 }
 
-static struct place place_by_number(uint64_t msr)
+/* Upper case, with blanks for what is not ASCII, such as a web page's no-break spaces. */
+static void normalise(char *line)
 {
-	static const struct {
-		uint32_t base, count, stride;
-		int bank;
-		enum lbr_register reg;
-	} ranges[] = {
-		{ 0x40, 8, 1, BANK_MODEL_SPECIFIC, LBR_FROM },
-		{ 0x60, 8, 1, BANK_MODEL_SPECIFIC, LBR_TO },
-		{ 0x680, 32, 1, BANK_MODEL_SPECIFIC, LBR_FROM },
-		{ 0x6c0, 32, 1, BANK_MODEL_SPECIFIC, LBR_TO },
-		{ 0xdc0, 32, 1, BANK_MODEL_SPECIFIC, LBR_INFO },
-		{ 0x1500, 64, 1, BANK_ARCH, LBR_FROM },
-		{ 0x1600, 64, 1, BANK_ARCH, LBR_TO },
-		{ 0x1200, 64, 1, BANK_ARCH, LBR_INFO },
-		{ 0xc0010300, 16, 2, BANK_AMD, LBR_FROM },
-		{ 0xc0010301, 16, 2, BANK_AMD, LBR_TO },
+	for (char *c = line; *c; c++)
+		*c = (char)(isascii(*c) ? toupper(*c) : ' ');
+}
+
+/* The kernel's log starts each line with "[   12.345678]". */
+static char *skip_time_stamp(char *line)
+{
+	size_t length = *line == '[' ? 1 + strspn(line + 1, " 0123456789.") : 0;
+
+	return memchr(line, '.', length) && line[length] == ']' ? line + length + 1 : line;
+}
+
+/* Leaves the register and its value. A write, or a read that faulted, tells nothing. */
+static char *strip(char *line)
+{
+	line += strspn(line, BLANKS);
+
+	char *event = strstr(line, "READ_MSR:"), *slashes = strstr(line, "//");
+
+	if (slashes == line || strchr("#;", *line) || strstr(line, "WRITE_MSR:") ||
+	    (event && strstr(event, "#GP")))
+		return line + strlen(line);
+	if (slashes)
+		*slashes = '\0';
+	line = event ? event + strlen("READ_MSR:") : skip_time_stamp(line);
+	line[strcspn(line, "#")] = '\0';
+	return line;
+}
+
+static bool is_filler(const char *word)
+{
+	static const char *const fillers[] = {
+		"MSR", "RDMSR", "VALUE", "EAX", "XEN", "-", "->", ">"
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++) {
-		uint64_t distance = msr - ranges[i].base;
-
-		if (distance % ranges[i].stride == 0 &&
-		    distance / ranges[i].stride < ranges[i].count)
-			return (struct place){ PLACE_SLOT, ranges[i].bank,
-					       (unsigned int)(distance / ranges[i].stride),
-					       ranges[i].reg };
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(controls); i++)
-		if (msr == controls[i].msr)
-			return (struct place){ PLACE_CONTROL, .reg = controls[i].control };
-	return (struct place){ .kind = PLACE_OTHER };
+	for (size_t i = 0; i < ARRAY_SIZE(fillers); i++)
+		if (text_equal(word, fillers[i]))
+			return true;
+	return false;
 }
 
-/* Takes the manuals' names and the kernel's, such as MSR_LASTBRANCH_3_FROM_IP, IA32_LBR_3_INFO,
- * MSR_ARCH_LBR_TO_3 and LBR_FROM[3]. */
-static struct place place_by_name(const char *name)
+/* WinDbg writes "msr[680]". */
+static char *without_brackets(char *word)
 {
-	const char *rest = strstr(name, "IA32") ? strstr(name, "IA32") + strlen("IA32") : name;
-	const char *number = strpbrk(rest, DIGITS);
-	struct place place = { PLACE_SLOT, BANK_NONE,
-			       number ? (unsigned int)MIN(strtoul(number, NULL, 10), LBR_MAX_DEPTH)
-				      : LBR_MAX_DEPTH,
-			       LBR_TO };
+	char *inside = text_starts(word, "MSR[") ? word + strlen("MSR[") : word + (*word == '[');
 
-	for (size_t i = 0; i < ARRAY_SIZE(controls); i++)
-		if (strstr(name, controls[i].word))
-			return (struct place){ PLACE_CONTROL, .reg = controls[i].control };
-	if (place.slot >= LBR_MAX_DEPTH || (!strstr(name, "FROM") && !strstr(name, "INFO") &&
-					    !strstr(name, "_TO") && !text_starts(name, "TO")))
-		return (struct place){ .kind = PLACE_NONE };
-	place.reg = strstr(name, "FROM") ? LBR_FROM : strstr(name, "INFO") ? LBR_INFO : LBR_TO;
-	if (strstr(name, "ARCH") || text_starts(rest, "_LBR_"))
-		place.bank = BANK_ARCH;
-	else if (strstr(name, "AMD"))
-		place.bank = BANK_AMD;
-	return place;
+	if (inside != word)
+		inside[strcspn(inside, "]")] = '\0';
+	return inside;
 }
 
-static int store(struct lbr_dump *dump, struct place place, uint64_t value, struct error *error)
+/* The words that the line lacks are "". */
+static void split(char *line, const char *words[MAX_WORDS])
 {
-	if (place.kind == PLACE_CONTROL) {
-		dump->controls[place.reg] = value;
-		dump->has_controls |= BIT(place.reg);
-		return 0;
-	}
-	if ((place.bank && dump->bank && (int)dump->bank != place.bank) ||
-	    (dump->slot_has[place.slot] & BIT(place.reg) &&
-	     dump->slots[place.slot][place.reg] != value)) {
+	size_t count = 0;
+	char *state;
+
+	for (char *word = strtok_r(line, SEPARATORS, &state); word && count < MAX_WORDS;
+	     word = strtok_r(NULL, SEPARATORS, &state))
+		if (!is_filler(word))
+			words[count++] = without_brackets(word);
+	while (count < MAX_WORDS)
+		words[count++] = "";
+}
+
+/* Leaves out English that happens to be hexadecimal, such as "bad". */
+static bool looks_like_number(const char *word)
+{
+	uint64_t value;
+
+	return lbr_parse_hex(word, &value) &&
+	       (isdigit((unsigned char)*word) || strlen(word) >= strlen("FFFF"));
+}
+
+/* As in "LBR_TOS (0x1c9) = 3". */
+static bool names_register_twice(const char *const *words, struct lbr_place first)
+{
+	struct lbr_place second = lbr_place_of(words[1]);
+
+	return second.kind == first.kind && second.slot == first.slot && second.reg == first.reg &&
+	       looks_like_number(words[2]);
+}
+
+static bool contradicts(const struct lbr_dump *dump, struct lbr_place place, uint64_t value)
+{
+	/* The kernel changes the other controls while it reads the records. */
+	if (place.kind == PLACE_CONTROL)
+		return place.reg == LBR_TOS && dump->has_controls & BIT(LBR_TOS) &&
+		       dump->controls[LBR_TOS] != value;
+	return (place.bank && dump->bank && dump->bank != place.bank) ||
+	       (dump->slot_has[place.slot] & BIT(place.reg) &&
+		dump->slots[place.slot][place.reg] != value);
+}
+
+static int store(struct lbr_dump *dump, struct lbr_place place, uint64_t value, struct error *error)
+{
+	if (contradicts(dump, place, value)) {
 		fail(error, "line %u contradicts an earlier line", dump->lines);
 		error_cause(error,
 			    "it gives a register another value, or is of another kind of LBR");
 		return error_fix(error, "keep one dump, of one CPU");
 	}
-	dump->bank = place.bank ? (unsigned int)place.bank : dump->bank;
+	if (place.kind == PLACE_CONTROL) {
+		dump->controls[place.reg] = value;
+		dump->has_controls |= BIT(place.reg);
+		return 0;
+	}
+	dump->bank = place.bank ? place.bank : dump->bank;
 	dump->slots[place.slot][place.reg] = value;
 	dump->slot_has[place.slot] |= (uint8_t)BIT(place.reg);
 	return 0;
 }
 
-/* Leaves the register and its value, in upper case. A read that faulted has no value. */
-static char *strip(char *line)
+static int pass_over(struct lbr_dump *dump, enum lbr_unused why, uint64_t offset)
 {
-	for (char *c = line; *c; c++)
-		*c = (char)toupper((unsigned char)*c);
+	struct lbr_unused_lines *unused = &dump->unused[why];
 
-	char *event = strstr(line, "READ_MSR:"), *slashes = strstr(line, "//");
-
-	if (strstr(line, "WRITE_MSR:") || (event && strstr(event, "#GP")))
-		line[0] = '\0';
-	else if (event)
-		line = event + strlen("READ_MSR:");
-	if (slashes)
-		*slashes = '\0';
-	line[strcspn(line, "#")] = '\0';
-	return line[strspn(line, " \t")] == ';' ? line + strlen(line) : line;
+	if (!unused->count++) {
+		unused->first_line = dump->lines;
+		unused->first_offset = offset;
+	}
+	return 0;
 }
 
-int lbr_dump_add_line(struct lbr_dump *dump, char *line, struct error *error)
+int lbr_dump_add_line(struct lbr_dump *dump, char *line, uint64_t offset, struct error *error)
 {
-	char *state, *name = strtok_r(strip(line), SEPARATORS, &state);
-	uint64_t msr, value;
+	const char *words[MAX_WORDS], **rest = words + 1;
+	uint64_t value;
 
 	dump->lines++;
-	if (name && (text_equal(name, "MSR") || text_equal(name, "RDMSR")))
-		name = strtok_r(NULL, SEPARATORS, &state);
-	if (!name)
+	normalise(line);
+	split(strip(line), words);
+	if (!*words[0])
 		return 0;
 
-	bool is_number = lbr_parse_hex(name, &msr);
-	struct place place = is_number ? place_by_number(msr) : place_by_name(name);
-	const char *text = strtok_r(NULL, SEPARATORS, &state);
+	struct lbr_place place = lbr_place_of(words[0]);
 
-	if (text && text_equal(text, "VALUE"))
-		text = strtok_r(NULL, SEPARATORS, &state);
+	if (place.kind == PLACE_NONE)
+		return pass_over(dump, LBR_LINE_OTHER, offset);
+	if (names_register_twice(words, place)) {
+		enum lbr_bank bank = lbr_place_of(*rest++).bank;
 
-	bool has_value = text && lbr_parse_hex(text, &value);
-
-	dump->other_registers += place.kind == PLACE_OTHER && has_value;
-	if (place.kind == PLACE_NONE || place.kind == PLACE_OTHER)
-		return 0;
-	if (has_value)
-		return store(dump, place, value, error);
-	fail(error, "line %u: %s has %s value", dump->lines, name,
-	     text ? "an invalid" : "a truncated line, with no");
-	return error_fix(error,
-			 "write a register and then its value, in hexadecimal of at most 64 bits");
+		place.bank = bank ? bank : place.bank;
+	}
+	if (!*rest[0] || text_equal(rest[0], "0X"))
+		return pass_over(dump, LBR_LINE_TRUNCATED, offset);
+	/* Two numbers may be halves of a value, or columns of a table. */
+	if (!lbr_parse_hex(rest[0], &value) || looks_like_number(rest[1]))
+		return pass_over(dump, LBR_LINE_INVALID, offset);
+	return store(dump, place, value, error);
 }

@@ -3,10 +3,10 @@
 #include "base/bits.h"
 #include "decode/lbr.h"
 
-#define OLD_BASES 0x40, 0x60
-#define NEHALEM_BASES 0x680, 0x6c0
-#define ARCH 0, 0x1500, 0x1600, LBR_FORMAT_ARCH, true, true
-#define AMD_BASES 0xc0010300, 0xc0010301
+#define OLD_BASES .from_base = 0x40, .to_base = 0x60
+#define NEHALEM_BASES .from_base = 0x680, .to_base = 0x6c0
+#define AMD_BASES .from_base = 0xc0010300, .to_base = 0xc0010301
+#define ARCH .from_base = 0x1500, .to_base = 0x1600, LBR_FORMAT_ARCH, true, true
 
 /* Formats 1 and 2 read alike. The Xeon Phi says 1, and writes 3. */
 static const struct {
@@ -18,12 +18,14 @@ static const struct {
 	  { "Bonnell or Saltwell", 8, OLD_BASES, LBR_FORMAT_UNKNOWN, false, false } },
 	{ { 0x37, 0x4a, 0x4d, 0x4c, 0x5a },
 	  { "Silvermont or Airmont", 8, OLD_BASES, 1, true, false } },
-	{ { 0x57, 0x85 }, { "Xeon Phi", 8, NEHALEM_BASES, 3, true, false } },
+	{ { 0x57, 0x85 },
+	  { "Xeon Phi", 8, NEHALEM_BASES, 3, true, false, QUIRK_MISSTATES_FORMAT } },
 	{ { 0x1a, 0x1e, 0x2e, 0x25, 0x2c, 0x2f },
 	  { "Nehalem or Westmere", 16, NEHALEM_BASES, 3, true, false } },
 	{ { 0x2a, 0x2d, 0x3a, 0x3e },
 	  { "Sandy Bridge or Ivy Bridge", 16, NEHALEM_BASES, LBR_FORMAT_UNKNOWN, true, false } },
-	{ { 0x3c, 0x3f, 0x45, 0x46 }, { "Haswell", 16, NEHALEM_BASES, 4, true, true } },
+	{ { 0x3c, 0x3f, 0x45, 0x46 },
+	  { "Haswell", 16, NEHALEM_BASES, 4, true, true, QUIRK_LOGS_ABORT_TWICE } },
 	{ { 0x3d, 0x47, 0x4f, 0x56 }, { "Broadwell", 16, NEHALEM_BASES, 4, true, true } },
 	{ { 0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6 },
 	  { "Skylake to Comet Lake", 32, NEHALEM_BASES, 5, true, true } },
@@ -39,17 +41,21 @@ static const struct {
 	{ { 0xcc, 0xd7, 0xdd }, { "a recent Intel processor", ARCH } },
 };
 
+static const struct lbr_model *zen_model(unsigned int family, unsigned int model)
+{
+	static const struct lbr_model zens[] = {
+		{ "Zen 3", 16, AMD_BASES, LBR_FORMAT_BRS, false, false },
+		{ "Zen 4 or later", 16, AMD_BASES, LBR_FORMAT_AMD, true, false },
+	};
+	bool is_zen3 = family == 0x19 && (model < 0x10 || (model >= 0x20 && model < 0x60));
+
+	return &zens[!is_zen3];
+}
+
 const struct lbr_model *lbr_model_of(unsigned int family, unsigned int model)
 {
-	static const struct lbr_model zen3 = {
-		"Zen 3", 16, AMD_BASES, LBR_FORMAT_BRS, false, false
-	};
-	static const struct lbr_model zen4 = { "Zen 4 or later", 16,   AMD_BASES,
-					       LBR_FORMAT_AMD,	 true, false };
-
 	if (family == 0x19 || family == 0x1a)
-		return family == 0x19 && (model < 0x10 || (model >= 0x20 && model < 0x60)) ? &zen3
-											   : &zen4;
+		return zen_model(family, model);
 	if (family == 19)
 		return &intel_models[ARRAY_SIZE(intel_models) - 1].model;
 	for (size_t i = 0; family == 6 && model && i < ARRAY_SIZE(intel_models); i++)
@@ -70,4 +76,16 @@ const struct lbr_model *lbr_model_of_signature(uint32_t signature)
 	if (family == 6 && model == BONNELL && (signature & 0xf) < FIRST_STEPPING_WITH_LBR)
 		return NULL;
 	return lbr_model_of(family == 0xf ? family + (signature >> 20 & 0xff) : family, model);
+}
+
+int lbr_parse_cpuid(const char *text, const struct lbr_model **model, struct error *error)
+{
+	uint64_t signature;
+
+	if (!lbr_parse_hex(text, &signature) || signature > UINT32_MAX) {
+		fail_usage(error, "--cpuid cannot be '%s'", text);
+		return error_fix(error, "give EAX of CPUID leaf 1, such as 0x906e0");
+	}
+	*model = lbr_model_of_signature((uint32_t)signature);
+	return 0;
 }

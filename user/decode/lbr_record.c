@@ -48,6 +48,14 @@ static unsigned int flags_of(const struct layout *layout, const uint64_t *regist
 	       (has_cycles ? BRANCH_HAS_CYCLES : 0U);
 }
 
+/* Flags displace the top bits of an address, and a kernel address needs them set again. AMD's field
+ * has 57 bits, of which a processor may use 48. A dump does not say which, but programs do not map
+ * code just above 2^47 unless they ask to. */
+static uint64_t address_in(uint64_t value, unsigned int bits)
+{
+	return sign_extend(value, bits == 57 && !bit_field(value, 48, 9) ? 48 : bits);
+}
+
 struct branch lbr_decode_record(enum lbr_format format,
 				const uint64_t registers[LBR_REGISTER_COUNT])
 {
@@ -59,10 +67,9 @@ struct branch lbr_decode_record(enum lbr_format format,
 	if (format == 0)
 		return (struct branch){ (uint32_t)registers[LBR_FROM], registers[LBR_FROM] >> 32,
 					.entries = 1 };
-	/* Flags displace the top bits of an address, and a kernel address needs them set again. */
 	return (struct branch){
-		.from = sign_extend(registers[LBR_FROM], layout->from_bits),
-		.to = sign_extend(registers[LBR_TO], layout->to_bits),
+		.from = address_in(registers[LBR_FROM], layout->from_bits),
+		.to = address_in(registers[LBR_TO], layout->to_bits),
 		.cycles = flags & BRANCH_HAS_CYCLES ? (uint16_t)extract(registers, layout->cycles)
 						    : 0,
 		.flags = (uint16_t)flags,

@@ -4,7 +4,6 @@
 
 #include "base/bits.h"
 #include "base/parse.h"
-#include "base/text.h"
 #include "decode/lbr.h"
 
 enum {
@@ -15,6 +14,7 @@ enum {
 	AMD_DEPTH = 16
 };
 
+#define AMD_VALID_OR_SPECULATIVE (3ULL << 62)
 #define AMD_BAD_RECORD (1ULL << 61)
 #define BRS_POISON 0xfffffffffffffffeULL
 
@@ -23,17 +23,9 @@ static bool has(const struct lbr_dump *dump, enum lbr_control control)
 	return dump->has_controls & BIT(control);
 }
 
-static int find_model(const struct lbr_dump *dump, const char *cpuid, struct lbr_stack *stack,
-		      struct error *error)
+static bool has_quirk(const struct lbr_model *model, unsigned int quirk)
 {
-	uint64_t signature = dump->controls[LBR_CPUID];
-
-	if (cpuid && (!lbr_parse_hex(cpuid, &signature) || signature > UINT32_MAX)) {
-		fail_usage(error, "--cpuid cannot be '%s'", cpuid);
-		return error_fix(error, "give EAX of CPUID leaf 1, such as 0x906e0");
-	}
-	stack->model = lbr_model_of_signature((uint32_t)signature);
-	return 0;
+	return model && model->quirk == quirk;
 }
 
 static int parse_format(const char *text, const char *option, enum lbr_format *format,
@@ -64,7 +56,7 @@ static enum lbr_format format_in_dump(const struct lbr_dump *dump, const struct 
 		return config & AMD_V2_ON ? LBR_FORMAT_AMD : LBR_FORMAT_BRS;
 	if (dump->bank == BANK_AMD)
 		return usual >= LBR_FORMAT_AMD ? usual : LBR_FORMAT_UNKNOWN;
-	if (has(dump, LBR_CAPABILITIES) && !(model && text_equal(model->name, "Xeon Phi")))
+	if (has(dump, LBR_CAPABILITIES) && !has_quirk(model, QUIRK_MISSTATES_FORMAT))
 		return stated < LBR_FORMAT_ARCH ? (enum lbr_format)stated : LBR_FORMAT_UNKNOWN;
 	return dump->bank == BANK_MODEL_SPECIFIC && usual >= LBR_FORMAT_ARCH ? LBR_FORMAT_UNKNOWN
 									     : usual;
@@ -81,13 +73,15 @@ static unsigned int slots_in(const struct lbr_dump *dump)
 
 static unsigned int depth_of(const struct lbr_dump *dump, const struct lbr_stack *stack)
 {
+	/* The least that any processor with the format has. A dump may leave slots out. */
+	static const uint8_t least_depths[LBR_FORMAT_ARCH] = { 4, 4, 4, 8, 16, 32, 32, 32 };
 	unsigned int slots = slots_in(dump), depth = stack->model ? stack->model->depth : 0;
 
 	if (stack->format == LBR_FORMAT_ARCH)
 		return (unsigned int)MAX(MIN(dump->controls[LBR_ARCH_DEPTH], LBR_MAX_DEPTH), slots);
 	if (stack->format > LBR_FORMAT_ARCH)
 		return MAX(AMD_DEPTH, slots);
-	for (depth = MAX(depth, 1); depth < slots;)
+	for (depth = depth ? depth : least_depths[stack->format]; depth < slots;)
 		depth *= 2;
 	return depth;
 }
@@ -109,16 +103,34 @@ static unsigned int slot_of(const struct lbr_dump *dump, const struct lbr_stack 
 		       : LBR_MAX_DEPTH;
 }
 
-static bool is_record(const struct lbr_dump *dump, enum lbr_format format, unsigned int slot)
+static bool has_addresses(const struct lbr_dump *dump, enum lbr_format format, unsigned int slot)
+{
+	unsigned int needed = BIT(LBR_FROM) | (format == 0 ? 0 : BIT(LBR_TO));
+
+	return (dump->slot_has[slot] & needed) == needed;
+}
+
+enum slot_state {
+	SLOT_RECORD,
+	SLOT_EMPTY,
+	SLOT_MISSING
+};
+
+static enum slot_state state_of(const struct lbr_dump *dump, enum lbr_format format,
+				unsigned int slot)
 {
 	const uint64_t *registers = dump->slots[slot];
 
-	if (format != 0 && !(dump->slot_has[slot] & BIT(LBR_TO)))
-		return false;
-	if (format == LBR_FORMAT_AMD)
-		return dump->slot_has[slot] & BIT(LBR_FROM) && registers[LBR_TO] >> 62 &&
-		       !(registers[LBR_TO] & AMD_BAD_RECORD);
-	return registers[LBR_FROM] != 0;
+	/* Linux reads no further than a FROM of 0. */
+	if (format != LBR_FORMAT_AMD && dump->slot_has[slot] & BIT(LBR_FROM) &&
+	    !registers[LBR_FROM])
+		return SLOT_EMPTY;
+	if (!has_addresses(dump, format, slot))
+		return SLOT_MISSING;
+	if (format == LBR_FORMAT_AMD &&
+	    (!(registers[LBR_TO] & AMD_VALID_OR_SPECULATIVE) || registers[LBR_TO] & AMD_BAD_RECORD))
+		return SLOT_EMPTY;
+	return SLOT_RECORD;
 }
 
 static bool ends_at_empty_slot(const struct lbr_dump *dump, enum lbr_format format)
@@ -131,17 +143,40 @@ static bool ends_at_empty_slot(const struct lbr_dump *dump, enum lbr_format form
 	       (format < LBR_FORMAT_ARCH && dump->controls[LBR_SELECT] & CALL_STACK_MODE);
 }
 
+/* Without TSX, format 4 has the address's sign where its two flags would be. Read as flags, that
+ * would make an abort of every branch in the kernel. */
+static bool has_sign_for_tsx_flags(const struct lbr_dump *dump)
+{
+	for (unsigned int slot = 0; slot < LBR_MAX_DEPTH; slot++) {
+		uint64_t flags_and_sign = bit_field(dump->slots[slot][LBR_FROM], 60, 3);
+
+		if (flags_and_sign != 0 && flags_and_sign != 7)
+			return false;
+	}
+	return true;
+}
+
+static struct branch branch_in(const struct lbr_dump *dump, enum lbr_format format,
+			       unsigned int slot)
+{
+	struct branch branch = lbr_decode_record(format, dump->slots[slot]);
+	bool needs_info = format == LBR_FORMAT_INFO || format == LBR_FORMAT_INFO_WITHOUT_TSX ||
+			  format == LBR_FORMAT_ARCH;
+
+	if (needs_info && !(dump->slot_has[slot] & BIT(LBR_INFO)))
+		return (struct branch){ branch.from, branch.to, .entries = 1 };
+	if (format == LBR_FORMAT_TSX && has_sign_for_tsx_flags(dump))
+		branch.flags &= (uint16_t) ~(BRANCH_IN_TX | BRANCH_TX_ABORT);
+	return branch;
+}
+
 static void prepend(struct lbr_stack *stack, const struct lbr_dump *dump, unsigned int slot)
 {
-	struct branch branch = lbr_decode_record(stack->format, dump->slots[slot]);
-	bool has_info = stack->format == LBR_FORMAT_INFO || stack->format == 7 ||
-			stack->format == LBR_FORMAT_ARCH;
+	struct branch branch = branch_in(dump, stack->format, slot);
 
-	if (has_info && !(dump->slot_has[slot] & BIT(LBR_INFO)))
-		branch = (struct branch){ branch.from, branch.to, .entries = 1 };
-	/* Haswell logs an abort twice. Like Linux, drop the newer. */
-	if (branch.flags & BRANCH_TX_ABORT && stack->count && stack->model &&
-	    text_equal(stack->model->name, "Haswell")) {
+	/* Like Linux, drop the newer of the two. */
+	if (branch.flags & BRANCH_TX_ABORT && stack->count &&
+	    has_quirk(stack->model, QUIRK_LOGS_ABORT_TWICE)) {
 		stack->branches[0] = branch;
 		return;
 	}
@@ -153,44 +188,79 @@ static void prepend(struct lbr_stack *stack, const struct lbr_dump *dump, unsign
 
 static void walk_slots(const struct lbr_dump *dump, struct lbr_stack *stack)
 {
-	for (unsigned int age = 0, slot;
-	     age < stack->depth && (slot = slot_of(dump, stack, age)) < LBR_MAX_DEPTH; age++) {
-		if (stack->format == LBR_FORMAT_BRS && dump->slots[slot][LBR_TO] == BRS_POISON)
+	bool has_passed_gap = false;
+
+	for (unsigned int age = 0; age < stack->depth; age++) {
+		unsigned int slot = slot_of(dump, stack, age);
+
+		if (slot == LBR_MAX_DEPTH ||
+		    (stack->format == LBR_FORMAT_BRS && dump->slots[slot][LBR_TO] == BRS_POISON))
 			break;
-		if (is_record(dump, stack->format, slot))
-			prepend(stack, dump, slot);
-		else if (ends_at_empty_slot(dump, stack->format))
+
+		enum slot_state state = state_of(dump, stack->format, slot);
+
+		if (state == SLOT_EMPTY && ends_at_empty_slot(dump, stack->format))
 			break;
+		stack->incomplete += state == SLOT_MISSING && dump->slot_has[slot];
+		has_passed_gap |= state == SLOT_MISSING;
+		if (state != SLOT_RECORD)
+			continue;
+		if (has_passed_gap && stack->count)
+			stack->branches[0].flags |= BRANCH_AFTER_GAP;
+		has_passed_gap = false;
+		prepend(stack, dump, slot);
 	}
 }
 
-int lbr_dump_decode(const struct lbr_dump *dump, const char *cpuid, const char *format,
-		    const char *format_option, struct lbr_stack *stack, struct error *error)
+static bool needs_order(const struct lbr_dump *dump, enum lbr_format format)
 {
-	*stack = (struct lbr_stack){ 0 };
-	if (find_model(dump, cpuid, stack, error))
+	unsigned int records = 0;
+
+	for (unsigned int slot = 0; slot < LBR_MAX_DEPTH; slot++)
+		records += state_of(dump, format, slot) == SLOT_RECORD;
+	return records > 1;
+}
+
+static int identify(const struct lbr_dump *dump, struct lbr_hints hints, struct lbr_stack *stack,
+		    struct error *error)
+{
+	stack->model = lbr_model_of_signature((uint32_t)dump->controls[LBR_CPUID]);
+	if (hints.cpuid && lbr_parse_cpuid(hints.cpuid, &stack->model, error))
 		return -1;
 	stack->format = format_in_dump(dump, stack->model);
-	if (format && parse_format(format, format_option, &stack->format, error))
+	return hints.format ? parse_format(hints.format, hints.format_option, &stack->format, error)
+			    : 0;
+}
+
+static int ask_for_format(const struct lbr_model *model, const char *option, struct error *error)
+{
+	fail(error, "the dump does not say which format its records have");
+	if (model)
+		error_cause(error, "the processor, %s, does not settle it", model->name);
+	return error_fix(
+		error,
+		"give %s 0 to 7, arch, amd or brs;%s or add PERF_CAPABILITIES (0x345) to the dump",
+		option, model ? "" : " or --cpuid SIGNATURE;");
+}
+
+int lbr_dump_decode(const struct lbr_dump *dump, struct lbr_hints hints, struct lbr_stack *stack,
+		    struct error *error)
+{
+	*stack = (struct lbr_stack){ 0 };
+	if (identify(dump, hints, stack, error))
 		return -1;
 	if (!slots_in(dump) && dump->has_controls)
 		return 0;
 	if (!slots_in(dump)) {
-		fail(error, "no line names a register of the branch records");
-		return error_fix(
-			error,
-			"write one register and its value on each line, as in: 0x680 0x7f0000401000");
+		fail(error, "no line gives a register of the branch records and its value");
+		return error_fix(error, "write one on each line, as in: 0x680 0x7f0000401000");
 	}
-	if (stack->format == LBR_FORMAT_UNKNOWN) {
-		fail(error, "the dump does not say which format its records have");
-		return error_fix(
-			error,
-			"give %s 0 to 7, arch, amd or brs; or --cpuid SIGNATURE; or add PERF_CAPABILITIES (0x345) to it",
-			format_option);
-	}
+	if (stack->format == LBR_FORMAT_UNKNOWN)
+		return ask_for_format(stack->model, hints.format_option, error);
 	stack->depth = depth_of(dump, stack);
 	walk_slots(dump, stack);
-	if (stack->format >= LBR_FORMAT_ARCH || has(dump, LBR_TOS) || stack->count <= 1)
+	if (stack->format >= LBR_FORMAT_ARCH || has(dump, LBR_TOS) ||
+	    !needs_order(dump, stack->format))
 		return 0;
 	fail(error, "the dump does not say which of its records is the newest");
 	return error_fix(error, "add the TOS register (0x1c9) to it");

@@ -9,6 +9,7 @@
 
 /* @sample holds @stack's branches, located. Both are NULL if there are only controls to explain. */
 struct lbr_report {
+	const struct lbr_model *model; /* or NULL */
 	const struct lbr_dump *dump;
 	const struct lbr_stack *stack;
 	const struct sample *sample;

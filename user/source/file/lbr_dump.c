@@ -2,8 +2,11 @@
 /* As a source, a dump is one sample. */
 #include "source/file/lbr_dump.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/log.h"
+#include "base/text.h"
 #include "source/file/format.h"
 
 struct reader {
@@ -11,17 +14,62 @@ struct reader {
 	struct lbr_stack stack;
 };
 
-int lbr_dump_read(struct lbr_dump *dump, struct input *input, struct error *error)
+static int read_lines(struct lbr_dump *dump, struct input *input, struct error *error)
 {
 	if (input_peek(input, 2) >= 2 && input->at[0] >= 0xfe &&
 	    (input->at[0] ^ input->at[1]) == 1) {
 		fail(error, "%s is UTF-16 text", input->name);
 		return error_fix(error, "convert it with `iconv -f utf-16 -t utf-8`");
 	}
-	for (char *line; (line = input_line(input));)
-		if (lbr_dump_add_line(dump, line, error))
+
+	uint64_t offset = input->offset;
+
+	for (char *line; (line = input_line(input)); offset = input->offset)
+		if (lbr_dump_add_line(dump, line, offset, error))
 			return -1;
 	return input->error ? fail_errno(error, input->error, "cannot read %s", input->name) : 0;
+}
+
+static void warn_of_lines(const char *name, struct lbr_unused_lines lines, const char *kind,
+			  const char *reason)
+{
+	if (lines.count)
+		log_warning("%s: skipped %u %s line%s, the first at offset %" PRIu64
+			    " (line %u): %s",
+			    name, lines.count, kind, plural(lines.count), lines.first_offset,
+			    lines.first_line, reason);
+}
+
+static void report_unused_lines(const char *name, const struct lbr_dump *dump)
+{
+	struct lbr_unused_lines others = dump->unused[LBR_LINE_OTHER];
+
+	warn_of_lines(name, dump->unused[LBR_LINE_TRUNCATED], "truncated",
+		      "the register has no value");
+	warn_of_lines(name, dump->unused[LBR_LINE_INVALID], "invalid",
+		      "a value must be one hexadecimal number of at most 64 bits");
+	if (others.count)
+		log_note(
+			"%s: passed over %u line%s without a register of the branch records, from line %u",
+			name, others.count, plural(others.count), others.first_line);
+}
+
+int lbr_dump_load(struct input *input, struct lbr_hints hints, struct lbr_dump *dump,
+		  struct lbr_stack *stack, struct error *error)
+{
+	if (read_lines(dump, input, error))
+		return -1;
+	report_unused_lines(input->name, dump);
+
+	int result = lbr_dump_decode(dump, hints, stack, error);
+
+	if (hints.cpuid && !stack->model && !(result && error->is_usage))
+		log_warning("no processor with the signature %s is known to have branch records",
+			    hints.cpuid);
+	if (!result && stack->incomplete)
+		log_warning("%s: left out %u slot%s whose FROM or TO is missing", input->name,
+			    stack->incomplete, plural(stack->incomplete));
+	return result;
 }
 
 static bool recognise(const uint8_t *bytes, size_t size)
@@ -33,7 +81,7 @@ static bool recognise(const uint8_t *bytes, size_t size)
 
 	for (char *line = strtok_r(text, "\r\n", &state); line;
 	     line = strtok_r(NULL, "\r\n", &state))
-		lbr_dump_add_line(&dump, line, &ignored);
+		lbr_dump_add_line(&dump, line, 0, &ignored);
 	for (size_t slot = 0; slot < LBR_MAX_DEPTH; slot++)
 		has_record |= dump.slot_has[slot] != 0;
 	free(text);
@@ -43,15 +91,17 @@ static bool recognise(const uint8_t *bytes, size_t size)
 static void *open_reader(const struct reading *reading, struct error *error)
 {
 	struct reader *reader = xcalloc(1, sizeof(*reader));
+	struct lbr_hints hints = { reading->request->cpuid, reading->request->lbr_format,
+				   "--lbr-format" };
 	struct lbr_dump dump = { 0 };
 
-	if (lbr_dump_read(&dump, reading->input, error) ||
-	    lbr_dump_decode(&dump, reading->request->cpuid, reading->request->lbr_format,
-			    "--lbr-format", &reader->stack, error)) {
+	if (lbr_dump_load(reading->input, hints, &dump, &reader->stack, error)) {
 		free(reader);
 		return NULL;
 	}
 	reader->reading = reading;
+	reading->totals->skipped +=
+		dump.unused[LBR_LINE_TRUNCATED].count + dump.unused[LBR_LINE_INVALID].count;
 	reading->capture->can.depth = reader->stack.depth;
 	return reader;
 }

@@ -6,7 +6,8 @@
 #include "decode/lbr.h"
 #include "source/file/input.h"
 
-/* Reads all of @input into the zeroed @dump. */
-int lbr_dump_read(struct lbr_dump *dump, struct input *input, struct error *error);
+/* Reads all of @input into the zeroed @dump, decodes it, and warns of what it could not use. */
+int lbr_dump_load(struct input *input, struct lbr_hints hints, struct lbr_dump *dump,
+		  struct lbr_stack *stack, struct error *error);
 
 #endif
