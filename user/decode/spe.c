@@ -73,8 +73,7 @@ size_t spe_decode(struct piece *piece, struct packet *packets, size_t room)
 	return count;
 }
 
-/* SPE_PART_COUNT if the record has no place for it. */
-static unsigned int part_of(const struct packet *packet)
+unsigned int spe_part_of(const struct packet *packet)
 {
 	switch (packet->kind) {
 	case SPE_ADDRESS:
@@ -94,18 +93,37 @@ static unsigned int part_of(const struct packet *packet)
 	}
 }
 
+static bool shows_damage(const struct spe_state *state, const struct packet *packet,
+			 unsigned int part)
+{
+	unsigned int present = state->record.present;
+	bool has_lost_an_end = present & BIT(part);
+	/* What ended the damaged record may have been a byte of a payload. */
+	bool is_rest_of_damaged =
+		state->follows_damage && !present && part < SPE_PART_COUNT && part != SPE_PC;
+
+	return packet->kind < PACKET_FIRST_KIND || has_lost_an_end || is_rest_of_damaged ||
+	       (part == SPE_PART_OPERATION && packet->detail > SPE_CLASS_BRANCH);
+}
+
+/* Suspicion lasts for one record, or a processor that starts records otherwise would lose all. */
+static void start_record(struct spe_state *state)
+{
+	*state =
+		(struct spe_state){ .follows_damage = state->is_damaged && !state->follows_damage };
+}
+
 enum spe_progress spe_assemble(struct spe_state *state, const struct packet *packet)
 {
 	struct spe_record *record = &state->record;
-	unsigned int part = part_of(packet);
+	unsigned int part = spe_part_of(packet);
 
 	if (state->is_complete)
-		*state = (struct spe_state){ 0 };
-	/* A part that comes twice means that the end of a record was lost. */
-	state->is_damaged |= packet->kind < PACKET_FIRST_KIND || record->present & BIT(part) ||
-			     (part == SPE_PART_OPERATION && packet->detail > SPE_CLASS_BRANCH);
+		start_record(state);
+	if (!spe_is_inside_record(state))
+		record->offset = packet->offset;
+	state->is_damaged |= shows_damage(state, packet, part);
 	if (part < SPE_PART_COUNT) {
-		record->offset = record->present ? record->offset : packet->offset;
 		record->present |= BIT(part);
 		record->parts[part] = packet->value;
 	}

@@ -51,11 +51,15 @@ struct spe_record {
 struct spe_state {
 	struct spe_record record; /* the one in hand */
 	bool is_damaged; /* it will be dropped */
+	bool follows_damage;
 	bool is_complete;
 };
 
 /* Decodes up to @room packets, and returns how many: 0 when @piece holds no more. */
 size_t spe_decode(struct piece *piece, struct packet *packets, size_t room);
+
+/* SPE_PART_COUNT if a record has no place for @packet. */
+unsigned int spe_part_of(const struct packet *packet);
 
 enum spe_progress {
 	SPE_IN_RECORD,
@@ -64,7 +68,7 @@ enum spe_progress {
 };
 
 /* Adds @packet to @state's record. There is no sync marker: after damage, the rest of that record
- * is dropped too. */
+ * is dropped too, and the next unless it starts with its PC. */
 enum spe_progress spe_assemble(struct spe_state *state, const struct packet *packet);
 
 static inline bool spe_is_inside_record(const struct spe_state *state)

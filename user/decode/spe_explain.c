@@ -44,34 +44,52 @@ static void explain_events(uint64_t events, struct explanation *out)
 			explain(out, names[bit], FIELD_FLAG, 1);
 }
 
-static const char *subclass_name(unsigned int class, uint64_t payload)
-{
-	static const struct {
-		uint8_t class, mask, match;
-		const char *name;
-	} subclasses[] = {
-		{ SPE_CLASS_OTHER, 0xf8, 0x00, "plain" },
-		{ SPE_CLASS_OTHER, 0x89, 0x08, "sve" },
-		{ SPE_CLASS_OTHER, 0x89, 0x88, "sme" },
-		{ SPE_CLASS_MEMORY, 0xfe, 0x00, "general" },
-		{ SPE_CLASS_MEMORY, 0xfe, 0x04, "simd_fp" },
-		{ SPE_CLASS_MEMORY, 0xfe, 0x10, "unspecified" },
-		{ SPE_CLASS_MEMORY, 0xfe, 0x14, "mte_tag" },
-		{ SPE_CLASS_MEMORY, 0xfe, 0x20, "memcpy" },
-		{ SPE_CLASS_MEMORY, 0xfe, 0x30, "nv_register" },
-		{ SPE_CLASS_MEMORY, 0xff, 0x25, "memset" },
-		{ SPE_CLASS_MEMORY, 0xe6, 0x06, "atomic" },
-		{ SPE_CLASS_MEMORY, 0xea, 0x0a, "exclusive" },
-		{ SPE_CLASS_MEMORY, 0xe2, 0x02, "extended" },
-		{ SPE_CLASS_MEMORY, 0x0a, 0x08, "sve" },
-		{ SPE_CLASS_MEMORY, 0xfa, 0x40, "gcs" },
-	};
+static const struct subclass {
+	uint8_t class, mask, match;
+	const char *name;
+	const char *bits[8]; /* what each bit of the payload says */
+	bool has_vector_length;
+} subclasses[] = {
+	{ SPE_CLASS_OTHER, 0xf8, 0x00, "plain",
+	  .bits = { "conditional", "floating_point", "simd" } },
+	{ SPE_CLASS_OTHER, 0x89, 0x08, "sve", { [1] = "floating_point", "predicated" }, true },
+	{ SPE_CLASS_OTHER, 0x89, 0x88, .name = "sme" },
+	{ SPE_CLASS_MEMORY, 0xfe, 0x00, .name = "general" },
+	{ SPE_CLASS_MEMORY, 0xfe, 0x04, .name = "simd_fp" },
+	{ SPE_CLASS_MEMORY, 0xfe, 0x10, .name = "unspecified" },
+	{ SPE_CLASS_MEMORY, 0xfe, 0x14, .name = "mte_tag" },
+	{ SPE_CLASS_MEMORY, 0xfe, 0x20, .name = "memcpy" },
+	{ SPE_CLASS_MEMORY, 0xfe, 0x30, .name = "nv_register" },
+	{ SPE_CLASS_MEMORY, 0xff, 0x25, .name = "memset" },
+	{ SPE_CLASS_MEMORY, 0xe2, 0x02, "extended",
+	  .bits = { [2] = "atomic", "exclusive", "acquire_release" } },
+	{ SPE_CLASS_MEMORY,
+	  0x0a,
+	  0x08,
+	  "sve",
+	  { [2] = "predicated", [7] = "gather_scatter" },
+	  true },
+	{ SPE_CLASS_MEMORY, 0xfa, 0x40, .name = "gcs" },
+};
 
+static const struct subclass *subclass_of(unsigned int class, uint64_t payload)
+{
 	for (size_t i = 0; i < ARRAY_SIZE(subclasses); i++)
 		if (subclasses[i].class == class &&
 		    (payload & subclasses[i].mask) == subclasses[i].match)
-			return subclasses[i].name;
+			return &subclasses[i];
 	return NULL;
+}
+
+static void explain_subclass(const struct subclass *subclass, uint64_t payload,
+			     struct explanation *out)
+{
+	explain_name(out, "subclass", subclass ? subclass->name : NULL);
+	for (unsigned int bit = 0; subclass && bit < ARRAY_SIZE(subclass->bits); bit++)
+		if (subclass->bits[bit])
+			explain(out, subclass->bits[bit], FIELD_FLAG, payload >> bit & 1);
+	if (subclass && subclass->has_vector_length)
+		explain(out, "vector_bits", FIELD_NUMBER, 32U << bit_field(payload, 4, 3));
 }
 
 static void explain_operation(unsigned int class, uint64_t payload, struct explanation *out)
@@ -81,27 +99,41 @@ static void explain_operation(unsigned int class, uint64_t payload, struct expla
 	explain_name(out, "class",
 		     class == SPE_CLASS_MEMORY && payload & 1 ? "store" : NAME_AT(classes, class));
 	if (class != SPE_CLASS_BRANCH) {
-		explain_name(out, "subclass", subclass_name(class, payload));
+		explain_subclass(subclass_of(class, payload), payload, out);
 		return;
 	}
 	explain_name(out, "type", branch_type_name(spe_branch_type(payload)));
 	explain(out, "conditional", FIELD_FLAG, payload & 1);
 	explain(out, "indirect", FIELD_FLAG, payload & 2);
+	explain(out, "gcs", FIELD_FLAG, payload & 4);
 }
 
-static void explain_address(const struct packet *packet, struct explanation *out)
+static void explain_address(unsigned int index, uint64_t payload, struct explanation *out)
 {
-	unsigned int index = packet->detail;
+	explain(out, "addr", FIELD_HEX, spe_address(index, payload));
+	if (index == SPE_DATA_ADDRESS) {
+		explain(out, "tag", FIELD_HEX, payload >> 56);
+	} else if (index == SPE_PHYSICAL_ADDRESS) {
+		explain(out, "tag", FIELD_HEX, bit_field(payload, 56, 4));
+		explain(out, "ns", FIELD_FLAG, payload >> 63);
+		explain(out, "tag_checked", FIELD_FLAG, payload >> 62 & 1);
+	} else if (index <= SPE_PREVIOUS_TARGET) {
+		explain(out, "el", FIELD_NUMBER, bit_field(payload, 61, 2));
+		explain(out, "ns", FIELD_FLAG, payload >> 63);
+		explain(out, "nse", FIELD_FLAG, payload >> 60 & 1);
+	}
+}
 
-	explain_name(out, "of", index <= SPE_PREVIOUS_TARGET ? part_names[index] : NULL);
-	explain(out, "addr", FIELD_HEX, spe_address(index, packet->value));
-	if (index == SPE_DATA_ADDRESS || index == SPE_PHYSICAL_ADDRESS)
-		explain(out, "tag", FIELD_HEX,
-			bit_field(packet->value, 56, index == SPE_DATA_ADDRESS ? 8 : 4));
-	else if (index <= SPE_PREVIOUS_TARGET)
-		explain(out, "el", FIELD_NUMBER, bit_field(packet->value, 61, 2));
-	if (index != SPE_DATA_ADDRESS && index <= SPE_PREVIOUS_TARGET)
-		explain(out, "ns", FIELD_FLAG, packet->value >> 63);
+static void explain_indexed(const struct packet *packet, struct explanation *out)
+{
+	unsigned int part = spe_part_of(packet);
+
+	explain(out, "index", FIELD_NUMBER, packet->detail);
+	explain_name(out, "of", NAME_AT(part_names, part));
+	if (packet->kind == SPE_ADDRESS)
+		explain_address(packet->detail, packet->value, out);
+	else
+		explain(out, "value", FIELD_NUMBER, packet->value);
 }
 
 void spe_explain(const struct packet *packet, struct explanation *out)
@@ -111,15 +143,11 @@ void spe_explain(const struct packet *packet, struct explanation *out)
 	out->name = spe_kind_name(kind);
 	out->count = 0;
 	if (kind == SPE_ADDRESS || kind == SPE_COUNTER || kind == SPE_CONTEXT)
-		explain(out, "index", FIELD_NUMBER, packet->detail);
-	if (kind == SPE_ADDRESS)
-		explain_address(packet, out);
+		explain_indexed(packet, out);
 	else if (kind == SPE_ALIGNMENT)
 		explain(out, "bytes", FIELD_NUMBER, packet->size);
 	else if (kind != SPE_PAD && kind != SPE_END)
-		explain(out, "value",
-			kind == SPE_COUNTER || kind == SPE_CONTEXT ? FIELD_NUMBER : FIELD_HEX,
-			packet->value);
+		explain(out, "value", FIELD_HEX, packet->value);
 	if (kind == SPE_EVENTS)
 		explain_events(packet->value, out);
 	else if (kind == SPE_OPERATION)

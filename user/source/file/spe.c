@@ -6,6 +6,7 @@
 
 #include "base/bits.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "source/file/walker.h"
 
 enum {
@@ -17,8 +18,21 @@ struct decoder {
 	struct walker walker;
 	struct sink sink;
 	uint64_t other_records;
-	bool has_warned;
+	bool has_warned[PACKET_FIRST_KIND]; /* of each kind of damage */
 };
+
+/* The kernel keeps the thread's id in the context register of whichever level it runs at. */
+static void name_task(struct sample *sample, const struct spe_record *record)
+{
+	enum spe_part context =
+		record->present & BIT(SPE_CONTEXT_EL2) ? SPE_CONTEXT_EL2 : SPE_CONTEXT_EL1;
+
+	if (!(record->present & BIT(context)))
+		return;
+	sample->tid = (uint32_t)record->parts[context];
+	sample->pid = sample->flags & SAMPLE_HAS_TASK ? sample->pid : sample->tid;
+	sample->flags |= SAMPLE_HAS_TASK;
+}
 
 static bool deliver(struct decoder *decoder, const struct trace_chunk *stream,
 		    const struct spe_record *record)
@@ -30,30 +44,29 @@ static bool deliver(struct decoder *decoder, const struct trace_chunk *stream,
 		decoder->other_records++;
 		return true;
 	}
-	/* The kernel keeps the thread's id in the context register of whichever level it runs at.
-	 */
-	if (record->present & (BIT(SPE_CONTEXT_EL1) | BIT(SPE_CONTEXT_EL2))) {
-		sample.tid =
-			(uint32_t)record
-				->parts[record->present & BIT(SPE_CONTEXT_EL2) ? SPE_CONTEXT_EL2
-									       : SPE_CONTEXT_EL1];
-		sample.pid = sample.flags & SAMPLE_HAS_TASK ? sample.pid : sample.tid;
-		sample.flags |= SAMPLE_HAS_TASK;
-	}
+	name_task(&sample, record);
 	sample.ip = branch.from;
 	sample.branches = &branch;
 	sample.count = sample.delivered = 1;
 	return decoder->sink.take(decoder->sink.context, &sample);
 }
 
-static void warn_once(struct decoder *decoder, const struct packet *packet)
+static void warn_once(struct decoder *decoder, unsigned int damage, const char *what,
+		      uint64_t offset)
 {
-	if (!decoder->has_warned)
-		log_warning("%s has %s packet at offset %" PRIu64 " of its trace",
+	if (!decoder->has_warned[damage])
+		log_warning("%s has %s %s at offset %" PRIu64 " of its trace",
 			    decoder->reading->input->name,
-			    packet->kind == PACKET_TRUNCATED ? "a truncated" : "an invalid",
-			    packet->offset);
-	decoder->has_warned = true;
+			    damage == PACKET_TRUNCATED ? "a truncated" : "an invalid", what,
+			    offset);
+	decoder->has_warned[damage] = true;
+}
+
+static void drop_record(struct decoder *decoder, unsigned int damage,
+			const struct spe_record *record)
+{
+	decoder->reading->totals->skipped++;
+	warn_once(decoder, damage, "record", record->offset);
 }
 
 static bool walk(void *context, void *state, const struct trace_chunk *stream, struct piece *piece)
@@ -67,13 +80,18 @@ static bool walk(void *context, void *state, const struct trace_chunk *stream, s
 			enum spe_progress progress = spe_assemble(spe, &packets[i]);
 
 			if (packets[i].kind < PACKET_FIRST_KIND)
-				warn_once(decoder, &packets[i]);
-			decoder->reading->totals->skipped += progress == SPE_DROPPED_RECORD;
+				warn_once(decoder, packets[i].kind, "packet", packets[i].offset);
+			if (progress == SPE_DROPPED_RECORD)
+				drop_record(decoder,
+					    packets[i].kind == PACKET_TRUNCATED ? PACKET_TRUNCATED
+										: PACKET_INVALID,
+					    &spe->record);
 			if (progress == SPE_HAS_RECORD && !deliver(decoder, stream, &spe->record))
 				return false;
 		}
 	}
-	decoder->reading->totals->skipped += piece->is_last && spe_is_inside_record(spe);
+	if (piece->is_last && spe_is_inside_record(spe))
+		drop_record(decoder, PACKET_TRUNCATED, &spe->record);
 	return true;
 }
 
@@ -104,9 +122,10 @@ static bool finish(void *context, struct sink sink)
 
 	decoder->sink = sink;
 	if (decoder->other_records)
-		log_note("%" PRIu64
-			 " records are not of branches; `decode spe --records` shows them",
-			 decoder->other_records);
+		log_note(
+			"left out %" PRIu64
+			" record%s of other operations than branches; `decode spe --records` shows all",
+			decoder->other_records, plural(decoder->other_records));
 	return walker_finish(&decoder->walker);
 }
 
