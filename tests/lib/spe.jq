@@ -29,8 +29,9 @@ def access:
 	 extended: flags({atomic: "AT", exclusive: "EXCL", acquire_release: "AR"}),
 	 sve: (" EVLEN \(.vector_bits)" + flags({predicated: "PRED", gather_scatter: "SG"}))}[.subclass];
 
+# perf 6.1 predates the bits for calls and returns, and misses IND if one of them is set.
 def operation:
-	if .class == "branch" then "B" + flags({conditional: "COND", indirect: "IND"})
+	if .class == "branch" then "B" + ((.indirect = (.indirect and (.value | from_hex) < 8)) | flags({conditional: "COND", indirect: "IND"}))
 	elif .class != "other" then {load: "LD", store: "ST"}[.class] + access
 	elif .subclass == "sve" then "SVE-OTHER EVLEN \(.vector_bits)" + flags({floating_point: "FP", predicated: "PRED"})
 	elif .conditional then "OTHER COND-SELECT"
