@@ -25,6 +25,7 @@ struct decoding {
 	struct packet_counts counts;
 	uint64_t first_offsets[PACKET_FIRST_KIND]; /* of each kind of damage */
 	uint64_t outcomes, taken, records, dropped_records;
+	uint64_t cut_records, first_cut_offset; /* those whose stream ends between two packets */
 };
 
 static const struct argp_option options_table[] = {
@@ -142,7 +143,11 @@ static bool walk_spe(void *context, void *state, const struct trace_chunk *strea
 				take_record(decoding, stream->cpu, &spe->record);
 		}
 	}
-	decoding->dropped_records += piece->is_last && spe_is_inside_record(spe);
+	if (piece->is_last && spe_is_inside_record(spe)) {
+		decoding->dropped_records++;
+		if (!decoding->cut_records++)
+			decoding->first_cut_offset = spe->record.offset;
+	}
 	return !decoding->view.json.out->error;
 }
 
@@ -155,6 +160,9 @@ static void warn_of_damage(const struct decoding *decoding)
 			log_warning("%s packets: %" PRIu64 ", the first at offset %" PRIu64,
 				    kind == PACKET_INVALID ? "invalid" : "truncated",
 				    counts->kinds[kind], decoding->first_offsets[kind]);
+	if (decoding->cut_records)
+		log_warning("truncated records: %" PRIu64 ", the first at offset %" PRIu64,
+			    decoding->cut_records, decoding->first_cut_offset);
 	if (counts->skipped_bytes)
 		log_warning("skipped %" PRIu64 " bytes in search of a PSB", counts->skipped_bytes);
 	if (decoding->dropped_records)
