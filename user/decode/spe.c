@@ -11,86 +11,125 @@ enum {
 	INSTRUCTION_SIZE = 4
 };
 
-static const struct form {
-	uint8_t mask, match, index_mask;
-	enum spe_kind kind;
-} forms[] = {
-	{ 0xf8, 0xb0, 7, SPE_ADDRESS },	    { 0xf8, 0x98, 7, SPE_COUNTER },
-	{ 0xcf, 0x42, 0, SPE_EVENTS },	    { 0xfc, 0x48, 3, SPE_OPERATION },
-	{ 0xff, 0x71, 0, SPE_TIMESTAMP },   { 0xfc, 0x64, 3, SPE_CONTEXT },
-	{ 0xcf, 0x43, 0, SPE_DATA_SOURCE },
+enum {
+	EXTENDED_HEADER = 0x20,
+	ADDRESS_HEADER = 0xb0,
+	LONGEST_READ = 10
 };
 
-/* Sets the kind, the index and the size, and returns the header's length. */
-static unsigned int read_header(const struct cursor *in, struct packet *packet)
-{
-	uint8_t first = in->at[0];
-	bool is_extended = (first & 0xfc) == 0x20;
-	uint8_t last = !is_extended ? first : in->left > 1 ? in->at[1] : 0xb0;
-	unsigned int length = is_extended ? 2 : 1, alignment = 2U << (first & 3);
+/* By the header's last byte. Tables, since branches on a packet's kind are often mispredicted. */
+static const struct form {
+	uint8_t kind, payload_size, index_mask;
+} forms[256] = {
+	[0x00] = { SPE_PAD, 0, 0 },
+	[0x01] = { SPE_END, 0, 0 },
+	[0x42] = { SPE_EVENTS, 1, 0 },
+	[0x52] = { SPE_EVENTS, 2, 0 },
+	[0x62] = { SPE_EVENTS, 4, 0 },
+	[0x72] = { SPE_EVENTS, 8, 0 },
+	[0x43] = { SPE_DATA_SOURCE, 1, 0 },
+	[0x53] = { SPE_DATA_SOURCE, 2, 0 },
+	[0x63] = { SPE_DATA_SOURCE, 4, 0 },
+	[0x73] = { SPE_DATA_SOURCE, 8, 0 },
+	[0x48 ... 0x4b] = { SPE_OPERATION, 1, 3 },
+	[0x64 ... 0x67] = { SPE_CONTEXT, 4, 3 },
+	[0x71] = { SPE_TIMESTAMP, 8, 0 },
+	[0x98 ... 0x9f] = { SPE_COUNTER, 2, 7 },
+	[0xb0 ... 0xb7] = { SPE_ADDRESS, 8, 7 },
+};
 
-	packet->kind = first == 0 ? SPE_PAD : first == 1 ? SPE_END : PACKET_INVALID;
-	packet->size = 1;
-	if (is_extended && !last) {
+/* Index 0 of a kind is part @first, and so on up to @count. */
+static const struct {
+	uint8_t first, count;
+} parts_by_kind[SPE_KIND_END] = {
+	[SPE_ADDRESS] = { SPE_PC, 5 },
+	[SPE_COUNTER] = { SPE_TOTAL_LATENCY, 3 },
+	[SPE_CONTEXT] = { SPE_CONTEXT_EL1, 2 },
+	[SPE_EVENTS] = { SPE_PART_EVENTS, 1 },
+	[SPE_DATA_SOURCE] = { SPE_PART_SOURCE, 1 },
+	[SPE_TIMESTAMP] = { SPE_PART_TIME, 1 },
+};
+
+/* @bytes starts with the header's last byte. */
+static inline void read_plain(const uint8_t *bytes, struct packet *packet)
+{
+	struct form form = forms[bytes[0]];
+	unsigned int half_width = 4U * form.payload_size; /* a shift by 64 is undefined */
+	uint64_t payload;
+
+	memcpy(&payload, bytes + 1, sizeof(payload));
+	packet->value = payload & ((1ULL << half_width << half_width) - 1);
+	packet->kind = form.kind;
+	packet->size = (uint8_t)(1 + form.payload_size);
+	packet->detail = bytes[0] & form.index_mask;
+}
+
+static void read_extended(const uint8_t *bytes, struct packet *packet)
+{
+	unsigned int high_index = bytes[0] & 3, alignment = 2U << high_index;
+
+	read_plain(bytes + 1, packet);
+	if (packet->kind == SPE_ADDRESS || packet->kind == SPE_COUNTER) {
+		packet->size++;
+		packet->detail |= (uint8_t)(high_index << 3);
+	} else if (packet->kind == SPE_PAD) {
 		packet->kind = SPE_ALIGNMENT;
 		packet->size = (uint8_t)(alignment - packet->offset % alignment);
-		return packet->size;
+	} else {
+		*packet = (struct packet){ packet->offset, 0, PACKET_INVALID, 1, 0 };
 	}
-	for (size_t i = 0; i < (is_extended ? 2 : ARRAY_SIZE(forms)) && first > 1; i++) {
-		if ((last & forms[i].mask) == forms[i].match) {
-			packet->kind = (uint8_t)forms[i].kind;
-			packet->detail = (uint8_t)((is_extended ? (first & 3) << 3 : 0) |
-						   (last & forms[i].index_mask));
-			packet->size = (uint8_t)(length + (1U << (last >> 4 & 3)));
-			return length;
-		}
-	}
-	return 1;
+}
+
+/* Reads LONGEST_READ bytes, whatever the packet's size. */
+static inline void read_packet(const uint8_t *bytes, struct packet *packet)
+{
+	if (unlikely((bytes[0] & 0xfc) == EXTENDED_HEADER))
+		read_extended(bytes, packet);
+	else
+		read_plain(bytes, packet);
+}
+
+/* The filler makes an extended header that is cut in two ask for more bytes. */
+static void read_near_end(struct cursor in, struct packet *packet)
+{
+	uint8_t bytes[LONGEST_READ];
+
+	memset(bytes, ADDRESS_HEADER, sizeof(bytes));
+	memcpy(bytes, in.at, in.left);
+	read_packet(bytes, packet);
 }
 
 size_t spe_decode(struct piece *piece, struct packet *packets, size_t room)
 {
+	struct piece rest = *piece; /* a copy can stay in registers */
 	size_t count = 0;
 
-	for (; piece->in.left && count < room; count++) {
+	for (; rest.in.left && count < room; count++) {
 		struct packet *packet = &packets[count];
 
-		*packet = (struct packet){ .offset = piece_offset(piece) };
-
-		unsigned int header = read_header(&piece->in, packet);
-
-		if (packet->size <= piece->in.left) {
-			cursor_take(&piece->in, header);
-			packet->value = cursor_number(&piece->in, packet->size - header);
-			continue;
+		packet->offset = piece_offset(&rest);
+		if (likely(rest.in.left >= LONGEST_READ))
+			read_packet(rest.in.at, packet);
+		else
+			read_near_end(rest.in, packet);
+		if (unlikely(packet->size > rest.in.left)) {
+			if (!rest.is_last)
+				break;
+			*packet = (struct packet){ packet->offset, 0, PACKET_TRUNCATED,
+						   (uint8_t)rest.in.left, 0 };
 		}
-		if (!piece->is_last)
-			break;
-		*packet = (struct packet){ packet->offset, 0, PACKET_TRUNCATED,
-					   (uint8_t)piece->in.left, 0 };
-		cursor_take(&piece->in, piece->in.left);
+		cursor_take(&rest.in, packet->size);
 	}
+	*piece = rest;
 	return count;
 }
 
 unsigned int spe_part_of(const struct packet *packet)
 {
-	switch (packet->kind) {
-	case SPE_ADDRESS:
-		return packet->detail <= SPE_PREVIOUS_TARGET ? packet->detail : SPE_PART_COUNT;
-	case SPE_COUNTER:
-		return packet->detail <= 2 ? SPE_TOTAL_LATENCY + packet->detail : SPE_PART_COUNT;
-	case SPE_CONTEXT:
-		return packet->detail <= 1 ? SPE_CONTEXT_EL1 + packet->detail : SPE_PART_COUNT;
-	case SPE_OPERATION:
-		return SPE_PART_OPERATION;
-	case SPE_EVENTS:
-		return SPE_PART_EVENTS;
-	case SPE_DATA_SOURCE:
-		return SPE_PART_SOURCE;
-	default:
-		return packet->kind == SPE_TIMESTAMP ? SPE_PART_TIME : SPE_PART_COUNT;
-	}
+	unsigned int part = parts_by_kind[packet->kind].first + packet->detail;
+
+	part = packet->detail < parts_by_kind[packet->kind].count ? part : SPE_PART_COUNT;
+	return packet->kind == SPE_OPERATION ? SPE_PART_OPERATION : part;
 }
 
 static bool shows_damage(const struct spe_state *state, const struct packet *packet,

@@ -39,9 +39,12 @@ static void explain_events(uint64_t events, struct explanation *out)
 		"streaming_sve", "smcu"
 	};
 
-	for (unsigned int bit = 0; bit < ARRAY_SIZE(names) && events >> bit; bit++)
-		if (events >> bit & 1 && names[bit])
-			explain(out, names[bit], FIELD_FLAG, 1);
+	for (events = bit_field(events, 0, ARRAY_SIZE(names)); events; events &= events - 1) {
+		const char *name = names[__builtin_ctzll(events)];
+
+		if (name)
+			explain(out, name, FIELD_FLAG, 1);
+	}
 }
 
 static const struct subclass {
