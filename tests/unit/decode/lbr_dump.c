@@ -226,8 +226,7 @@ Test(lbr_dump, a_line_may_be_written_in_many_ways)
 		"  0X68c:\t0xffff_ffff_8100_0010  # newest",
 		"\"0x68c\",\"0xffffffff81000010\"",
 		"68Ch ; 0FFFFFFFF81000010h // newest",
-		"0x68c\xc2\xa0"
-		"0xffffffff81000010",
+		"0x68c\u00a00xffffffff81000010",
 		"msr[68c] = ffffffff`81000010",
 		"MSR 0x0000068C = 0xFFFFFFFF81000010 (LBR_FROM_12)",
 		"MSR_LASTBRANCH_12_FROM_IP: ffffffff81000010",
