@@ -12,6 +12,7 @@
 #include "base/bits.h"
 #include "cmd/run.h"
 
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static inline void count_sample(void *tally, const struct sample *sample)

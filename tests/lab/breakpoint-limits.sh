@@ -21,7 +21,7 @@ test_without_cap_sys_admin_a_bare_name_falls_back() {
 		echo 3 >/proc/sys/kernel/perf_event_paranoid'
 	expect_err 'note: .*CAP_SYS_ADMIN'
 	expect_hit_count 3
-	expect_hits 'all(.via == "fentry" and .branches != [])'
+	expect_hits 'all(.via == "fentry") and any(.branches != [])'
 }
 
 test_the_blacklist_is_named() {

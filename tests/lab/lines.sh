@@ -7,7 +7,7 @@
 test_a_hit_reads_like_source_code() {
 	guest 'branchsnoop trace --disasm array_map_alloc_check -- bad-map 5'
 	expect_out 'map_create\+0x[0-9a-f]+ +-> array_map_alloc_check +ind_call .* kernel/bpf/syscall.c:[0-9]+'
-	expect_out '^    memchr_inv.* cond .* x9 +lib/string.c:[0-9]+'
+	expect_out '^ {4,}memchr_inv.* cond .* x9 +lib/string.c:[0-9]+'
 	expect_out 'lib/string.c:[0-9]+ \(check_bytes8\)'
 	expect_out '\| \+0x[0-9a-f]+ +j[a-z]+ map_create\+0x[0-9a-f]+  \(not taken\)'
 	refuse_err 'for source lines'

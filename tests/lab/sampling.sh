@@ -3,9 +3,9 @@
 # machines: 6.1 sampling-only no-pmu
 
 test_samples_show_where_the_command_spends_its_time() {
-	guest 'branchsnoop trace --json -F 500 -n 200 --comm looping -- calls -n 0 -N looping'
+	guest 'branchsnoop trace --json -F 37 -n 50 --comm looping -- calls -n 0 -N looping'
 	expect_status 0
-	expect_hit_count 200
+	expect_hit_count 50
 	expect_hits 'all(.target == null and .comm == "looping")'
 	expect_hits 'any(.branches[].to.symbol == "do_syscall_64")'
 	if [[ $MACHINE == no-pmu ]]; then

@@ -3,8 +3,8 @@
 # Hardware that leaves false entries about: leftovers, a repeated tail, the wrong path.
 # machines: awkward amd
 
-# A task switch wipes the records shortly before this function is entered.
-AFTER_SWITCH=finish_task_switch.isra.0
+# A task switch wipes the records shortly before this.
+AFTER_SWITCH=__perf_event_task_sched_in%return
 
 test_the_self_test_finds_every_branch_right() {
 	guest 'branchsnoop doctor --self-test'

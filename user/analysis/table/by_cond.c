@@ -41,6 +41,17 @@ static void count_not_taken(struct table *table, const struct sample *sample, st
 	counter->knows_not_taken = true;
 }
 
+/* Some sources record these too, with their measurements. */
+static void count_recorded_fall_through(struct table *table, const struct sample *sample,
+					const struct branch *branch)
+{
+	struct counter *counter = site_counter(table, sample, branch_from(branch));
+
+	counter->not_taken++;
+	counter->knows_not_taken = true;
+	table_count(table, counter, branch);
+}
+
 static void count_taken(struct table *table, const struct sample *sample,
 			const struct branch *branch)
 {
@@ -48,7 +59,8 @@ static void count_taken(struct table *table, const struct sample *sample,
 
 	if (!counter->subject.to.site)
 		counter->subject.to = branch_to(branch);
-	counter->knows_not_taken |= records_all_at(sample->capture, branch->from);
+	counter->knows_not_taken |= sample->capture->origin == ORIGIN_SPE ||
+				    records_all_at(sample->capture, branch->from);
 	table_count(table, counter, branch);
 }
 
@@ -87,7 +99,7 @@ static bool add(struct table *table, const struct sample *sample)
 		if (i)
 			seen |= count_straight_run(table, sample, branch - 1, branch);
 		if (branch->flags & BRANCH_NOT_TAKEN)
-			count_not_taken(table, sample, branch_from(branch));
+			count_recorded_fall_through(table, sample, branch);
 		else if (is_conditional(branch))
 			count_taken(table, sample, branch);
 		else
