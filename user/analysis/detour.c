@@ -243,11 +243,26 @@ static size_t start_of_hit(struct detour_finder *finder, const struct sample *sa
 	return find_start(finder, sample, &detour, sample->count);
 }
 
+/* True if the record begins with the very branch that left the traced code for an exit probe. */
+static bool leaves_first(const struct sample *sample)
+{
+	const struct edge *edge = sample->branches->edge;
+
+	return site_role(edge->from) == ROLE_PLAIN && site_role(edge->to) == ROLE_RETURN_HOOK &&
+	       !site_symbol_offset(edge->to);
+}
+
 void mark_detours(struct detour_finder *finder, struct sample *sample)
 {
 	struct detour detour;
 	size_t at = start_of_hit(finder, sample);
 
+	size_t end = at;
+
+	if (at == sample->count)
+		sample->left_at = at && is_breakpoint(sample->target->via) ? sample->ip : 0;
+	else if (at || leaves_first(sample))
+		sample->left_at = sample->branches[at].from;
 	sieve_mark(sample, at, sample->count, REMOVED_TRACER);
 	while (at > 0) {
 		/* Nearly every entry leaves ordinary code, which only a tracepoint returns from. */
@@ -262,6 +277,10 @@ void mark_detours(struct detour_finder *finder, struct sample *sample)
 		at = step.first;
 		if (!resumes(finder, sample, &step, &detour))
 			continue;
+		if (!sample->resumed_at) {
+			sample->resumed_at = step.to_addr;
+			sample->entries_since_resuming = (uint32_t)(end - step.last - 1);
+		}
 		at = find_start(finder, sample, &detour, at);
 		sieve_mark(sample, at, step.last + 1, REMOVED_TRACER);
 	}

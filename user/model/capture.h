@@ -10,7 +10,8 @@ enum origin {
 	ORIGIN_LBR,
 	ORIGIN_CALLCHAIN,
 	ORIGIN_PT,
-	ORIGIN_SPE
+	ORIGIN_SPE,
+	ORIGIN_PROBES,
 };
 
 struct capabilities {
@@ -27,6 +28,7 @@ struct capture {
 		*event; /* what is sampled, as in "cycles at 997 Hz"; NULL if targets are probed */
 	bool lacks_indirect_sites; /* a file has hits on functions, but no SAMPLE_IS_INDIRECT_SITE
 				    */
+	const struct call_coverage *coverage; /* NULL unless hits come as events of calls */
 	int64_t wall_clock_offset_ns; /* added to a sample's time, gives Unix time; 0 if unknown */
 };
 
@@ -45,7 +47,8 @@ static inline const char *origin_name(enum origin origin)
 	static const char *const names[] = { [ORIGIN_LBR] = "lbr",
 					     [ORIGIN_CALLCHAIN] = "callchain",
 					     [ORIGIN_PT] = "pt",
-					     [ORIGIN_SPE] = "spe" };
+					     [ORIGIN_SPE] = "spe",
+					     [ORIGIN_PROBES] = "probes" };
 
 	return names[origin];
 }

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "model/branch.h"
+#include "model/call.h"
 #include "model/capture.h"
 #include "model/target.h"
 
@@ -78,6 +79,12 @@ struct sample {
 	uint8_t unproven; /* how many of the oldest entries may be left from the previous snapshot
 			   */
 
+	/* Of a snapshot, 0 where unknown: the instruction that left the traced code for this probe,
+	 * and where the probe before gave it back. */
+	uint64_t left_at, resumed_at;
+	uint32_t entries_since_resuming;
+	struct call_event event;
+	const struct call *call; /* the whole call, at its last event; analysis/why/call.h */
 	struct frame *stack; /* innermost first; all but the first are return addresses */
 	size_t stack_depth;
 

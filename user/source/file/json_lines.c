@@ -190,7 +190,7 @@ static void read_other(const struct reading *reading, struct json_object *line)
 							 text_of(line, "kernel"))
 					  : NULL;
 		capture->can.depth = (unsigned int)number_of(line, "depth");
-		for (enum origin origin = 0; origin <= ORIGIN_SPE; origin++)
+		for (enum origin origin = 0; origin <= ORIGIN_PROBES; origin++)
 			capture->origin = has_text(line, "source", origin_name(origin))
 						  ? origin
 						  : capture->origin;

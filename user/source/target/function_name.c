@@ -6,6 +6,7 @@
 
 #include "base/macros.h"
 #include "base/text.h"
+#include "symbol/noreturn.h"
 
 #ifdef __aarch64__
 #define SYSCALL_PREFIX "__arm64_sys_"
@@ -50,29 +51,6 @@ static const char *const unsafe_patterns[] = {
 	"cpuidle_enter*",
 	"rcu_idle_e*",
 	"ct_idle_e*",
-};
-
-static const char *const noreturn_names[] = {
-	"do_exit",
-	"do_group_exit",
-	"do_task_dead",
-	"make_task_dead",
-	"kthread_exit",
-	"kthread_complete_and_exit",
-	"__module_put_and_kthread_exit",
-	"panic",
-	"nmi_panic_self_stop",
-	"__stack_chk_fail",
-	"fortify_panic",
-	"__fortify_panic",
-	"usercopy_abort",
-	"cpu_startup_entry",
-	"arch_cpu_idle_dead",
-	"play_dead",
-	"hlt_play_dead",
-	"stop_this_cpu",
-	"machine_real_restart",
-	"rewind_stack_and_make_dead",
 };
 
 static const struct {
@@ -124,10 +102,7 @@ bool function_never_returns(const char *symbol)
 
 	if (call)
 		return text_equal(call, "exit") || text_equal(call, "exit_group");
-	for (size_t i = 0; i < ARRAY_SIZE(noreturn_names); i++)
-		if (text_equal(symbol, noreturn_names[i]))
-			return true;
-	return false;
+	return symbol_never_returns(symbol);
 }
 
 const char *syscall_kernel_name(const char *symbol)

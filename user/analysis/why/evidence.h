@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What a call's clues say about one function: the instructions that it is known to have run. */
+#ifndef BRANCHSNOOP_ANALYSIS_WHY_EVIDENCE_H
+#define BRANCHSNOOP_ANALYSIS_WHY_EVIDENCE_H
+
+#include "analysis/why/call.h"
+#include "code/graph.h"
+
+/* The clues from @first up to @end hold one run of a function, which is the last one in them. */
+struct span {
+	const struct clue *first, *end;
+	uint64_t returns_to; /* as in struct call */
+};
+
+/* One execution of one instruction. */
+struct sighting {
+	const struct vertex *vertex; /* NULL for the end of the call */
+	uint64_t to; /* where it branched, if that is known */
+	const struct call *call; /* what it called, if that was logged */
+	struct span inside; /* the clues from that call */
+	bool was_taken;
+	/* Since the sighting before: */
+	bool is_straight; /* no jump was taken */
+	bool follows_loss; /* logged calls and probes may have been passed unseen */
+};
+
+/* The last sighting is the end. It has a `call` if the function jumped to a logged one. */
+struct evidence {
+	VEC(struct sighting) sightings;
+	const struct call_coverage *coverage; /* or NULL */
+	struct span span;
+};
+
+void evidence_gather(struct evidence *evidence, const struct graph *graph, struct span span,
+		     const struct call_coverage *coverage);
+
+/* Evidence that every path fits. */
+void evidence_none(struct evidence *evidence);
+
+/* The clues between sighting @index and the one before it. */
+struct span evidence_before(const struct evidence *evidence, size_t index);
+
+void evidence_free(struct evidence *evidence);
+
+static inline struct span span_of(const struct call *call)
+{
+	return (struct span){ call->clues.at, call->clues.at + call->clues.count, 0 };
+}
+
+#endif

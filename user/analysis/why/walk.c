@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "analysis/why/walk.h"
+
+struct walker {
+	struct walk *walk;
+	VEC(struct stop *) queue;
+	const struct value *expected; /* if set, the walk ends at the first other result */
+	bool has_differed;
+};
+
+/* One run of an instruction, before it is known which way it goes. */
+struct step {
+	struct stop *from;
+	const struct sighting *sighting;
+	struct state after;
+};
+
+static struct stop *new_stop(struct walk *walk, const struct vertex *vertex, size_t sighted)
+{
+	struct stop *stop = arena_alloc(&walk->memory, sizeof(*stop));
+
+	stop->vertex = vertex;
+	stop->sighted = sighted;
+	map_put(&walk->stops, (uintptr_t)vertex, sighted, stop);
+	return stop;
+}
+
+static void enqueue(struct walker *walker, struct stop *stop)
+{
+	if (!stop->is_queued && stop->vertex)
+		vec_push(&walker->queue, stop);
+	stop->is_queued = true;
+}
+
+static void add_arrival(struct walk *walk, struct stop *stop, struct move move)
+{
+	struct move **last = &stop->arrivals;
+
+	for (; *last; last = &(*last)->other)
+		if ((*last)->from == move.from && (*last)->is_taken == move.is_taken &&
+		    (*last)->sighting == move.sighting)
+			return;
+	*last = arena_copy(&walk->memory, &move, sizeof(move));
+}
+
+static void arrive(struct walker *walker, const struct step *step, bool is_taken,
+		   const struct vertex *vertex)
+{
+	struct walk *walk = walker->walk;
+	size_t sighted = step->from->sighted + (step->sighting != NULL);
+	struct stop *stop = map_get(&walk->stops, (uintptr_t)vertex, sighted);
+
+	stop = stop ? stop : new_stop(walk, vertex, sighted);
+	add_arrival(walk, stop, (struct move){ step->from, NULL, step->sighting, is_taken });
+	if (!stop->arrivals->other && stop != walk->start)
+		stop->state = step->after;
+	else if (!state_merge(&stop->state, &step->after))
+		return;
+	enqueue(walker, stop);
+	if (!vertex)
+		walk->end = stop;
+}
+
+static const struct sighting *next_sighting(const struct walker *walker, const struct step *step)
+{
+	return &walker->walk->evidence->sightings
+			.at[step->from->sighted + (step->sighting != NULL)];
+}
+
+static bool is_logged(const struct walker *walker, const struct vertex *vertex)
+{
+	const struct call_coverage *coverage = walker->walk->evidence->coverage;
+
+	return coverage && address_set_has(&coverage->functions, vertex->callee);
+}
+
+static bool fits_the_end(const struct walker *walker, const struct step *step)
+{
+	const struct vertex *vertex = step->from->vertex;
+	const struct sighting *end = next_sighting(walker, step);
+
+	if (end->vertex)
+		return false;
+	if (vertex->way_out == WAY_RETURN)
+		return !end->call;
+	if (end->is_straight && !step->sighting)
+		return false;
+	return !is_logged(walker, vertex) ||
+	       (end->call ? end->call->function == vertex->callee : end->follows_loss);
+}
+
+static void leave(struct walker *walker, const struct step *step)
+{
+	struct value result = step->after.registers[REGISTER_RAX];
+
+	if (!fits_the_end(walker, step))
+		return;
+	if (walker->expected &&
+	    (step->from->vertex->way_out != WAY_RETURN || result.knowledge != KNOWN_CONSTANT ||
+	     !constants_agree(result, *walker->expected)))
+		walker->has_differed = true;
+	arrive(walker, step, true, NULL);
+}
+
+static void jump(struct walker *walker, const struct step *step)
+{
+	const struct vertex *vertex = step->from->vertex;
+	const struct sighting *sighting = step->sighting;
+
+	if (vertex->way_out != WAY_STAYS) {
+		leave(walker, step);
+		return;
+	}
+	if (!(sighting && sighting->was_taken) && next_sighting(walker, step)->is_straight)
+		return;
+	for (size_t i = 0; i < vertex->target_count; i++)
+		if (!sighting || !sighting->to || sighting->to == vertex->targets[i]->addr)
+			arrive(walker, step, true, vertex->targets[i]);
+}
+
+/* After a ud2, a WARN() goes on and a BUG() does not. Each use takes the side on which it claims
+ * less. */
+static bool goes_on(const struct walker *walker, const struct step *step)
+{
+	const struct vertex *vertex = step->from->vertex;
+
+	if (step->sighting && step->sighting->was_taken && vertex_is_conditional(vertex))
+		return false;
+	return vertex->next && !(walker->expected && vertex->insn.flags & INSN_TRAPS);
+}
+
+static void run(struct walker *walker, struct stop *stop, const struct sighting *sighting)
+{
+	const struct vertex *vertex = stop->vertex;
+	const struct call *call = sighting ? sighting->call : NULL;
+	struct step step = { stop, sighting, stop->state };
+	enum verdict verdict = vertex_is_conditional(vertex)
+				       ? state_verdict(&stop->state, vertex->effect.condition)
+				       : VERDICT_OPEN;
+
+	state_step(&step.after, vertex,
+		   call && is_telling_result(call->result) ? &call->result : NULL);
+	if (verdict != VERDICT_FAILS && (vertex->target_count || vertex->way_out != WAY_STAYS))
+		jump(walker, &step);
+	if (verdict != VERDICT_HOLDS && goes_on(walker, &step))
+		arrive(walker, &step, false, vertex->next);
+}
+
+static bool can_pass_unseen(const struct walker *walker, const struct stop *stop,
+			    const struct sighting *next)
+{
+	const struct call_coverage *coverage = walker->walk->evidence->coverage;
+
+	if (next->is_straight && next->vertex == stop->vertex)
+		return false;
+	return !coverage || next->follows_loss ||
+	       !(address_set_has(&coverage->probes, stop->vertex->addr) ||
+		 (stop->vertex->is_call && is_logged(walker, stop->vertex)));
+}
+
+static void explore(struct walker *walker, const struct vertex *first, const struct state *state)
+{
+	struct walk *walk = walker->walk;
+
+	walk->start = new_stop(walk, first, 0);
+	walk->start->state = *state;
+	enqueue(walker, walk->start);
+	while (walker->queue.count && !walker->has_differed && walk->stops.count < MOST_STOPS) {
+		struct stop *stop = walker->queue.at[--walker->queue.count];
+		const struct sighting *next = &walk->evidence->sightings.at[stop->sighted];
+
+		stop->is_queued = false;
+		if (next->vertex == stop->vertex)
+			run(walker, stop, next);
+		if (can_pass_unseen(walker, stop, next))
+			run(walker, stop, NULL);
+	}
+	if (walker->queue.count) {
+		walk->end = NULL;
+		walker->has_differed = true;
+	}
+	vec_free(&walker->queue);
+}
+
+void walk_make(struct walk *walk, const struct graph *graph, const struct evidence *evidence)
+{
+	struct state state = state_at_entry();
+
+	*walk = (struct walk){ .graph = graph, .evidence = evidence };
+	explore(&(struct walker){ .walk = walk }, graph->entry, &state);
+}
+
+bool walk_can_differ(const struct graph *graph, const struct vertex *vertex, bool is_taken,
+		     const struct state *state, struct value result)
+{
+	struct evidence none;
+	struct walk walk = { .graph = graph, .evidence = &none };
+	struct walker walker = { .walk = &walk, .expected = &result };
+	struct value now = state->registers[REGISTER_RAX];
+
+	if (is_taken && vertex->way_out != WAY_STAYS)
+		return vertex->way_out != WAY_RETURN || now.knowledge != KNOWN_CONSTANT ||
+		       !constants_agree(now, result);
+	if (!is_taken && !vertex->next)
+		return false;
+	evidence_none(&none);
+	explore(&walker, is_taken ? vertex->targets[0] : vertex->next, state);
+	evidence_free(&none);
+	walk_free(&walk);
+	return walker.has_differed;
+}
+
+void walk_free(struct walk *walk)
+{
+	map_free(&walk->stops);
+	arena_free(&walk->memory);
+}

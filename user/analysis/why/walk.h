@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* Every path through a function that fits the evidence, as one graph. A stop on it is an
+ * instruction together with how many sightings came before. */
+#ifndef BRANCHSNOOP_ANALYSIS_WHY_WALK_H
+#define BRANCHSNOOP_ANALYSIS_WHY_WALK_H
+
+#include "analysis/why/evidence.h"
+#include "analysis/why/state.h"
+
+enum {
+	MOST_STOPS = 100000
+};
+
+/* One way to get to a stop: by running the instruction of the stop before. */
+struct move {
+	struct stop *from;
+	struct move *other; /* another way to the same stop */
+	const struct sighting *sighting; /* that this run of the instruction is; or NULL */
+	bool is_taken;
+};
+
+struct stop {
+	const struct vertex *vertex; /* NULL at the end */
+	size_t sighted;
+	struct state state; /* before the instruction */
+	struct move *arrivals; /* the first of them leads back to the start */
+	bool is_queued;
+	uint32_t mark; /* for whoever reads the walk */
+};
+
+struct walk {
+	const struct graph *graph;
+	const struct evidence *evidence;
+	struct stop *start, *end; /* @end is NULL if no path fits, or there are too many stops */
+	struct map stops;
+	struct arena memory;
+};
+
+void walk_make(struct walk *walk, const struct graph *graph, const struct evidence *evidence);
+void walk_free(struct walk *walk);
+
+/* True if the function might not return @result, were the conditional @vertex to go as @is_taken
+ * says from @state. */
+bool walk_can_differ(const struct graph *graph, const struct vertex *vertex, bool is_taken,
+		     const struct state *state, struct value result);
+
+static inline bool move_calls_out(const struct move *move)
+{
+	const struct vertex *vertex = move->from->vertex;
+
+	return vertex->is_call || (move->is_taken && vertex->way_out > WAY_RETURN);
+}
+
+#define for_each_arrival(move, stop) \
+	for (const struct move *(move) = (stop)->arrivals; (move); (move) = (move)->other)
+
+#endif

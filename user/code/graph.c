@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "code/graph.h"
+
+#include "base/bits.h"
+#include "code/thunk.h"
+#include "symbol/noreturn.h"
+#include "symbol/role.h"
+
+enum {
+	ENDBR_SIZE = 4,
+	HOOK_SIZE = 5,
+	LARGEST_JUMP_TABLE = 1024,
+};
+
+static int compare_address(const void *addr, const void *vertex)
+{
+	return COMPARE(*(const uint64_t *)addr, ((const struct vertex *)vertex)->addr);
+}
+
+struct vertex *graph_vertex_at(const struct graph *graph, uint64_t addr)
+{
+	return bsearch(&addr, graph->vertices, graph->count, sizeof(*graph->vertices),
+		       compare_address);
+}
+
+const struct vertex *graph_call_before(const struct graph *graph, uint64_t addr)
+{
+	const struct vertex *after = graph_vertex_at(graph, addr);
+
+	return after && after > graph->vertices && after[-1].next == after && after[-1].is_call
+		       ? after - 1
+		       : NULL;
+}
+
+static void set_targets(struct graph *graph, struct vertex *jump, struct vertex **targets,
+			size_t count)
+{
+	jump->targets = arena_copy(&graph->memory, targets, count * sizeof(struct vertex *));
+	jump->target_count = count;
+	jump->way_out = WAY_STAYS;
+	for (size_t i = 0; i < count; i++)
+		targets[i]->starts_block = true;
+}
+
+static bool is_table_entry(const struct operand *operand)
+{
+	return operand->kind == OPERAND_MEMORY && operand->is_indexed &&
+	       operand->reg == NO_REGISTER;
+}
+
+/* `jmp [table + 8 * index]`, or the same by way of a register. 0 for any other jump. */
+static uint64_t find_table(const struct graph *graph, const struct vertex *jump)
+{
+	const struct vertex *load = jump;
+
+	if (is_table_entry(&jump->effect.from))
+		return (uint64_t)jump->effect.from.number;
+	while (jump->pointer != NO_REGISTER && load > graph->vertices && load[-1].next == load)
+		if ((--load)->effect.clobbers & BIT(jump->pointer))
+			return load->effect.operation == OP_MOVE &&
+					       is_table_entry(&load->effect.from)
+				       ? (uint64_t)load->effect.from.number
+				       : 0;
+	return 0;
+}
+
+/* A table's size is not known, so this may run on into the function's next one. That is safe. */
+static void follow_table(struct graph *graph, struct vertex *jump)
+{
+	struct vertex *targets[LARGEST_JUMP_TABLE];
+	uint64_t table = find_table(graph, jump), entry;
+	size_t count = 0;
+
+	while (table && count < LARGEST_JUMP_TABLE &&
+	       machine_read_code(graph->machine,
+				 (struct code_address){ .addr = table + count * sizeof(entry) },
+				 &entry, sizeof(entry)) == sizeof(entry) &&
+	       (targets[count] = graph_vertex_at(graph, entry)))
+		count++;
+	if (count)
+		set_targets(graph, jump, targets, count);
+}
+
+/* Returns false if the callee never returns. */
+static bool name_callee(const struct graph *graph, struct vertex *vertex)
+{
+	uint64_t target = vertex->insn.target;
+	struct site *site = machine_site(graph->machine, 0, target);
+	enum thunk thunk = code_thunk(graph->machine, site, target);
+
+	if (thunk == THUNK_INDIRECT)
+		vertex->pointer = thunk_register(graph->machine, site, target);
+	else if (thunk == THUNK_PADDING)
+		vertex->callee = target + thunk_padding_left(site);
+	else if (thunk == THUNK_NONE)
+		vertex->callee =
+			site_symbol_offset(site) == ENDBR_SIZE ? target - ENDBR_SIZE : target;
+	return !site->symbol || !symbol_never_returns(site->symbol->name);
+}
+
+/* The first instruction after any endbr64: a nop, or a call of whoever traces the function. */
+static bool is_hook(const struct graph *graph, const struct vertex *vertex)
+{
+	uint64_t offset = vertex->addr - graph->start;
+
+	if ((offset && offset != ENDBR_SIZE) || vertex->insn.size != HOOK_SIZE)
+		return false;
+	return vertex->insn.flags & INSN_NOP ||
+	       (vertex->insn.type == BRANCH_CALL &&
+		is_tracer_code(machine_site(graph->machine, 0, vertex->insn.target)));
+}
+
+static void connect(struct graph *graph, const struct function_code *code, struct vertex *vertex)
+{
+	const struct insn *insn = &vertex->insn;
+	bool goes_on = insn_falls_through(insn) || insn_is_call(insn) ||
+		       (insn->flags & INSN_TRAPS && !(insn->flags & INSN_BREAKPOINT));
+
+	vertex->way_out = (uint8_t)function_way_out(code, graph->machine, insn);
+	vertex->pointer = insn->reg;
+	vertex->is_call = insn_is_call(insn);
+	if (is_hook(graph, vertex)) {
+		graph->has_hook = true;
+		vertex->is_call = false;
+		vertex->effect = (struct effect){ .condition = NO_CONDITION };
+	} else if (insn->flags & INSN_HAS_TARGET && vertex_calls_out(vertex)) {
+		if (!name_callee(graph, vertex) && vertex->is_call)
+			goes_on = vertex->is_call = false;
+	} else if (insn->flags & INSN_HAS_TARGET && vertex->way_out == WAY_STAYS) {
+		set_targets(graph, vertex,
+			    &(struct vertex *){ graph_vertex_at(graph, insn->target) }, 1);
+	}
+	if (vertex->way_out == WAY_INDIRECT)
+		follow_table(graph, vertex);
+	vertex->next = goes_on ? graph_vertex_at(graph, vertex_end(vertex)) : NULL;
+	if (vertex->next && vertex_is_conditional(vertex))
+		vertex->next->starts_block = true;
+	graph->has_calls |= vertex_calls_out(vertex);
+}
+
+static void fill(struct graph *graph, const struct function_code *code)
+{
+	graph->name = code->entry->symbol->name;
+	graph->count = code->insns.count;
+	graph->vertices = xcalloc(graph->count, sizeof(*graph->vertices));
+	for (size_t i = 0; i < graph->count; i++) {
+		struct vertex *vertex = &graph->vertices[i];
+		uint8_t bytes[LONGEST_INSN];
+
+		vertex->addr = code->insns.at[i].addr;
+		vertex->insn = code->insns.at[i].insn;
+		effect_decode(bytes,
+			      machine_read_code(graph->machine,
+						function_code_at(code, vertex->addr), bytes,
+						sizeof(bytes)),
+			      &vertex->effect);
+	}
+	for (size_t i = 0; i < graph->count; i++)
+		connect(graph, code, &graph->vertices[i]);
+	graph->entry = graph_vertex_at(graph, graph->start);
+	graph->entry->starts_block = true;
+}
+
+struct graph *graph_read(struct machine *machine, uint64_t start)
+{
+	struct function_code code;
+	struct graph *graph = NULL;
+
+	if (function_read(&code, machine, start) && code.insns.count &&
+	    code.insns.count <= MOST_GRAPH_INSNS && machine_arch(machine) == ARCH_X86_64) {
+		graph = xcalloc(1, sizeof(*graph));
+		graph->machine = machine;
+		graph->start = start;
+		fill(graph, &code);
+	}
+	function_free(&code);
+	return graph;
+}
+
+void graph_free(struct graph *graph)
+{
+	if (graph) {
+		free(graph->vertices);
+		arena_free(&graph->memory);
+	}
+	free(graph);
+}
