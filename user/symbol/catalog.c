@@ -27,6 +27,11 @@ void catalog_merge_builds(struct catalog *catalog)
 	catalog->merges_builds = true;
 }
 
+void catalog_separate_builds(struct catalog *catalog)
+{
+	catalog->merges_builds = false;
+}
+
 const char *catalog_text(struct catalog *catalog, const char *text)
 {
 	return arena_strdup(&catalog->lasting, text);

@@ -25,6 +25,7 @@ void catalog_set_search(struct catalog *catalog, struct symbol_search search);
 
 /* From now on, places at one offset in functions of one name are one site, in whichever build. */
 void catalog_merge_builds(struct catalog *catalog);
+void catalog_separate_builds(struct catalog *catalog); /* undoes that, for places yet to come */
 
 /* Copies that last as long as the catalog. There is one target for each name and mechanism, so that
  * the rows of several files merge; it has the addresses that were given last. */

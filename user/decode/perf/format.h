@@ -42,6 +42,7 @@ enum {
 
 enum perf_feature {
 	FEATURE_BUILD_ID = 2,
+	FEATURE_HOSTNAME = 3,
 	FEATURE_RELEASE = 4,
 	FEATURE_ARCH = 6,
 	FEATURE_BRANCH_STACK = 15,

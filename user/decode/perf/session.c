@@ -63,7 +63,9 @@ static void read_pmu_caps(struct perf_session *session, struct cursor *data)
 
 void session_add_feature(struct perf_session *session, uint64_t feature, struct cursor data)
 {
-	if (feature == FEATURE_RELEASE) {
+	if (feature == FEATURE_HOSTNAME) {
+		session->host = read_string(session, &data);
+	} else if (feature == FEATURE_RELEASE) {
 		session->release = read_string(session, &data);
 	} else if (feature == FEATURE_ARCH) {
 		session->arch = read_string(session, &data);

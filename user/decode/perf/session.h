@@ -21,7 +21,7 @@ struct perf_session {
 	VEC(struct perf_event_attr *) events;
 	struct map events_by_id;
 	struct map build_ids; /* by path */
-	const char *release, *arch;
+	const char *host, *release, *arch;
 	unsigned int depth;
 	int64_t wall_clock_offset_ns;
 	struct arena arena;

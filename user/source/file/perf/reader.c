@@ -215,6 +215,9 @@ static void describe_machine(const struct perf_reader *reader)
 	if (session->release)
 		capture->kernel =
 			catalog_text(machine_catalog(reader->reading->machine), session->release);
+	if (session->host && *session->host)
+		capture->host =
+			catalog_text(machine_catalog(reader->reading->machine), session->host);
 	if (!reader->own.is_ours) {
 		capture->can.depth = session->depth;
 		capture->wall_clock_offset_ns = session->wall_clock_offset_ns;
