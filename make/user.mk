@@ -38,4 +38,6 @@ $(BINARY): $(MAIN_OBJECT) $(ARCHIVE)
 	$(call say,LINK,$@)
 	$(Q)$(LINK) $^ $(HOST_LIBS) -o $@
 
+include make/assets.mk
+
 -include $(USER_SOURCES:%.c=$(BUILD)/obj/%.d)

@@ -17,6 +17,7 @@ int top_main(int argc, char **argv, struct error *error);
 int report_main(int argc, char **argv, struct error *error);
 int record_main(int argc, char **argv, struct error *error);
 int diff_main(int argc, char **argv, struct error *error);
+int export_main(int argc, char **argv, struct error *error);
 int decode_main(int argc, char **argv, struct error *error);
 int decode_lbr_main(int argc, char **argv, struct error *error);
 int decode_pt_main(int argc, char **argv, struct error *error);

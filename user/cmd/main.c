@@ -15,6 +15,7 @@ static const struct command commands[] = {
 	{ "report", report_main, "Print the same tables once" },
 	{ "record", record_main, "Save hits or samples as perf.data" },
 	{ "diff", diff_main, "Show which branches changed between two files" },
+	{ "export", export_main, "Write a web page, a graph, or a profile for another tool" },
 	{ "decode", decode_main, "Explain raw LBR registers, Intel PT or Arm SPE" },
 	{ "list", list_main, "Show what can be traced here" },
 	{ "doctor", doctor_main, "Say what this machine can do, and how to fix what it cannot" },

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The format that writes one of `report`'s tables. */
+#include "base/bits.h"
+#include "cmd/export.h"
+#include "view/export/csv.h"
+
+static void *start(struct export_job *job)
+{
+	return tally_new((struct tally_options){ .tables = BIT(job->table.query.by),
+						 .raw = job->options.raw });
+}
+
+static void take(void *tally, const struct sample *sample)
+{
+	tally_add(tally, sample);
+}
+
+static int finish(void *tally, struct export_job *job, struct error *error)
+{
+	struct sheet *sheet = sheet_new(tally, &job->table.query);
+
+	(void)error;
+	export_csv(job->out, sheet);
+	sheet_free(sheet);
+	return 0;
+}
+
+static void release(void *tally)
+{
+	tally_free(tally);
+}
+
+const struct export_format csv_export = {
+	.name = "csv",
+	.traits = FORMAT_IS_TABLE | FORMAT_TAKES_INDIRECT_SITES,
+	.start = start,
+	.take = take,
+	.finish = finish,
+	.release = release,
+};

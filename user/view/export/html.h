@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* One web page that needs nothing else, not even scripts to be read. */
+#ifndef BRANCHSNOOP_VIEW_EXPORT_HTML_H
+#define BRANCHSNOOP_VIEW_EXPORT_HTML_H
+
+#include "analysis/profile/call_graph.h"
+#include "analysis/profile/flow.h"
+#include "analysis/profile/profile.h"
+#include "base/writer.h"
+
+struct page_content {
+	const char *subject, *host; /* untrusted; @host may be NULL */
+	const struct capture *capture;
+	struct totals totals;
+	const struct call_graph *graph;
+	const struct profile *paths;
+	const struct tally *tally; /* rolled up */
+	const struct listing *branches; /* its branch table */
+	const struct flows *flows;
+	size_t rows; /* the most that a table shows; 0 for as many as there is room for */
+};
+
+void export_html(struct writer *out, const struct page_content *content);
+
+static inline const char *page_unit(const struct page_content *content)
+{
+	return content->branches->coverage.has_targets ? "hit" : "sample";
+}
+
+#endif

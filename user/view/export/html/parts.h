@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* The sections of the page. */
+#ifndef BRANCHSNOOP_VIEW_EXPORT_HTML_PARTS_H
+#define BRANCHSNOOP_VIEW_EXPORT_HTML_PARTS_H
+
+#include "view/export/html.h"
+#include "view/export/html/markup.h"
+
+/* Bytes after which a part of the page takes no more rows. They add up to less than 5 MB. */
+enum {
+	ROOM_FOR_TABLE = 300 * 1000,
+	ROOM_FOR_FUNCTIONS = 1500 * 1000,
+	ROOM_FOR_FUNCTION = 150 * 1000,
+	ROOM_FOR_HISTOGRAMS = 250 * 1000,
+};
+
+void html_graph(struct markup *page, const struct page_content *content);
+void html_tables(struct markup *page, const struct page_content *content);
+void html_functions(struct markup *page, const struct page_content *content);
+void html_histograms(struct markup *page, const struct page_content *content);
+
+#endif
