@@ -105,6 +105,10 @@ static int explain_lack(const struct export_job *job, const char *what, struct e
 
 	fail(error, "the %s format needs %s, and %s has none", job->format->name, what,
 	     run_subject(job->run));
+	if (capture->origin == ORIGIN_PT) {
+		error_cause(error, "without the code that ran, a trace does not tell its branches");
+		return error_fix(error, "give the programs with --symfs DIR or --binary FILE");
+	}
 	if (capture->origin == ORIGIN_CALLCHAIN)
 		error_cause(error, "it holds call stacks, not branch records");
 	else if (capture->origin == ORIGIN_SPE)

@@ -10,6 +10,12 @@ static bool is_involuntary(const struct branch *branch)
 	       (branch->type >= BRANCH_ERET && branch->type != BRANCH_NO_TX);
 }
 
+/* Not an empty slot, nor a branch of a trace whose code could not be read. */
+static bool has_both_ends(const struct branch *branch)
+{
+	return branch->from && branch->from != MADE_UP_ADDRESS && branch->to != MADE_UP_ADDRESS;
+}
+
 static void count_branch(struct feedback_counts *counts, const struct sample *sample,
 			 const struct branch *branch)
 {
@@ -37,7 +43,8 @@ void feedback_counts_add(struct feedback_counts *counts, const struct sample *sa
 	for (size_t i = 0; i < sample->count; i++) {
 		const struct branch *branch = &sample->branches[i];
 
-		if (likely(branch_was_taken(branch) && !is_involuntary(branch) && branch->from))
+		if (likely(branch_was_taken(branch) && !is_involuntary(branch) &&
+			   has_both_ends(branch)))
 			count_branch(counts, sample, branch);
 	}
 	code_ranges_add(&counts->ranges, sample);

@@ -11,13 +11,14 @@ enum {
 bool capture_has_ranges(const struct capture *capture)
 {
 	return (capture->origin == ORIGIN_LBR || capture->origin == ORIGIN_PT) &&
-	       (!capture->can.filter || branch_filter_keeps_all(capture->can.filter));
+	       (!capture_states_filter(capture) || branch_filter_keeps_all(capture->can.filter));
 }
 
 static bool ring_is_recorded(uint64_t filter, uint64_t addr)
 {
-	return !filter || filter & (is_kernel_address(addr) ? PERF_SAMPLE_BRANCH_KERNEL
-							    : PERF_SAMPLE_BRANCH_USER);
+	return !(filter & FILTER_BOTH_RINGS) ||
+	       filter & (is_kernel_address(addr) ? PERF_SAMPLE_BRANCH_KERNEL
+						 : PERF_SAMPLE_BRANCH_USER);
 }
 
 static bool can_have_run_straight(const struct sample *sample, const struct branch *older,
@@ -42,7 +43,7 @@ static struct code_range *find_range(struct code_ranges *ranges, const struct sa
 		return range;
 	range = arena_alloc(&ranges->memory, sizeof(*range));
 	*range = (struct code_range){ .target = sample->target, .first = first, .last = last };
-	if (ranges->finds_conditionals && sample->capture->can.filter)
+	if (ranges->finds_conditionals && capture_states_filter(sample->capture))
 		range->code =
 			code_straight_run(sample->machine, sample->pid, first, older->to, last);
 	map_put(&ranges->by_ends, (uintptr_t)first, end, range);

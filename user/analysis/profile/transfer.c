@@ -47,9 +47,17 @@ enum transfer transfer_of(const struct branch *branch)
 	}
 }
 
+bool capture_states_filter(const struct capture *capture)
+{
+	uint64_t no_kinds = PERF_SAMPLE_BRANCH_PLM_ALL | PERF_SAMPLE_BRANCH_NO_FLAGS |
+			    PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_TYPE_SAVE |
+			    PERF_SAMPLE_BRANCH_HW_INDEX | PERF_SAMPLE_BRANCH_PRIV_SAVE;
+
+	return capture->can.filter & ~no_kinds;
+}
+
 bool capture_has_returns(const struct capture *capture)
 {
-	uint64_t filter = capture->can.filter;
-
-	return !filter || filter & (PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_ANY_RETURN);
+	return !capture_states_filter(capture) ||
+	       capture->can.filter & (PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_ANY_RETURN);
 }

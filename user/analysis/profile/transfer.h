@@ -31,7 +31,11 @@ static inline bool in_same_function(const struct site *a, const struct site *b)
 	       (a->symbol && b->symbol && strcmp(a->symbol->name, b->symbol->name) == 0);
 }
 
-/* False if the filter hides returns. Text does not state its filter, and seldom has one. */
+/* Text does not say which kinds of branch it has, nor do records that perf made from a trace. Both
+ * usually have all. */
+bool capture_states_filter(const struct capture *capture);
+
+/* False if the filter hides returns. */
 bool capture_has_returns(const struct capture *capture);
 
 #endif
