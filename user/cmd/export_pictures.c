@@ -92,7 +92,7 @@ static void *start_page(struct export_job *job)
 		tables |= BIT(TABLE_COND);
 	page->tally = tally_new((struct tally_options){ tables, .raw = job->options.raw });
 	page->paths = (struct profile){ .by_function = true, .memory_limit = PAGE_PATH_MEMORY };
-	page->ranges.finds_conditionals = true;
+	page->ranges.is_for_reading = true;
 	return page;
 }
 

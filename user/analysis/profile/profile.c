@@ -33,9 +33,11 @@ static struct profile_path *new_path(struct profile *profile, struct row_key key
 {
 	struct profile_path *path = arena_alloc(&profile->memory, path_size(length));
 
-	*path = (struct profile_path){
-		{ key.words[1], key.words[2] }, target, host, .length = (uint32_t)length
-	};
+	*path = (struct profile_path){ { key.words[1], key.words[2] },
+				       target,
+				       host,
+				       .first_sample = profile->samples,
+				       .length = (uint32_t)length };
 	enter_path(profile, path);
 	return path;
 }
@@ -172,10 +174,7 @@ static int commonest_first(const void *a, const void *b)
 		return COMPARE(left->is_rest, right->is_rest);
 	if (left->count != right->count)
 		return COMPARE(right->count, left->count);
-	for (size_t i = 0; i < MIN(left->length, right->length); i++)
-		if (left->places[i] != right->places[i])
-			return COMPARE(left->places[i]->addr, right->places[i]->addr);
-	return COMPARE(left->length, right->length);
+	return COMPARE(left->first_sample, right->first_sample);
 }
 
 void profile_finish(struct profile *profile, size_t limit)

@@ -8,13 +8,14 @@
 #include "base/arena.h"
 
 enum {
-	PROFILE_MEMORY_LIMIT = 32 << 20
+	PROFILE_MEMORY_LIMIT = 16 << 20
 };
 
 struct profile_path {
 	uint64_t key[2];
 	const struct target *target; /* or NULL */
 	const char *host; /* or NULL */
+	uint64_t first_sample; /* settles ties */
 	uint64_t count;
 	uint64_t mispredicted, cycles; /* of all the branches in its samples' records */
 	bool ends_in_target; /* the first of @places is in the target itself */

@@ -17,7 +17,7 @@ struct code_range {
 
 /* A zeroed one is ready. */
 struct code_ranges {
-	bool finds_conditionals; /* sets each range's @code */
+	bool is_for_reading; /* sets each range's @code, and skips code with no name and no file */
 	VEC(struct code_range *) all; /* in the order in which they were first seen */
 	VEC(struct code_range *) by_edge; /* by id, the one that last ended at each edge; or NULL */
 	struct map by_ends;

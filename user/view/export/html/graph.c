@@ -102,12 +102,26 @@ static void write_arrow(struct markup *page, const struct call_link *link, struc
 		base.y + way.y * ARROW_LENGTH);
 }
 
-static struct point waypoint(const struct graph_layout *layout, const struct link_route *route,
-			     size_t step)
+static const struct box *waypoint(const struct graph_layout *layout, const struct link_route *route,
+				  size_t step)
 {
 	size_t index = route->runs_backwards ? step : route->waypoints - 1 - step;
 
-	return layout->boxes.at[route->first_waypoint + index].centre;
+	return &layout->boxes.at[route->first_waypoint + index];
+}
+
+/* A link runs straight through a layer of nodes, so that it clears their corners. */
+static void pass_through(struct markup *page, const struct graph_layout *layout, struct point *at,
+			 const struct box *box, double side)
+{
+	double reach = box->layer % 2 ? 0 : side * box->layer_depth / 2;
+	struct point half =
+		layout->is_sideways ? (struct point){ reach, 0 } : (struct point){ 0, reach };
+
+	curve_to(page, layout, at,
+		 (struct point){ box->centre.x - half.x, box->centre.y - half.y });
+	*at = (struct point){ box->centre.x + half.x, box->centre.y + half.y };
+	markup_format(page, "L%.0f %.0f", at->x, at->y);
 }
 
 /* Both return where the label goes. */
@@ -116,11 +130,11 @@ static struct point write_route(struct markup *page, const struct graph_layout *
 {
 	double side = route->runs_backwards ? -1 : 1;
 	struct point at = port(layout, &layout->boxes.at[link->from->index], side, 0,
-			       waypoint(layout, route, 0));
+			       waypoint(layout, route, 0)->centre);
 
 	markup_format(page, "<path d=\"M%.0f %.0f", at.x, at.y);
 	for (size_t i = 0; i < route->waypoints; i++)
-		curve_to(page, layout, &at, waypoint(layout, route, i));
+		pass_through(page, layout, &at, waypoint(layout, route, i), side);
 	curve_to(page, layout, &at,
 		 port(layout, &layout->boxes.at[link->to->index], -side, ARROW_LENGTH, at));
 	write_arrow(page, link, at,

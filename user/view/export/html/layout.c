@@ -8,7 +8,7 @@
 enum {
 	SWEEPS = 9, /* odd, so that the last one spreads out from the targets */
 	GAP_ACROSS = 14,
-	GAP_ALONG = 22,
+	GAP_ALONG = 26,
 	MARGIN = 28,
 	PAGE_WIDTH = 1200,
 };
@@ -207,9 +207,12 @@ static void place(struct graph_layout *layout, bool is_sideways)
 		vec_for_each(box, &layout->boxes)
 			if (box->layer == layer)
 				deepest = fmax(deepest, depth(layout, box));
-		vec_for_each(box, &layout->boxes)
-			if (box->layer == layer)
-				box->centre = orient(layout, along + deepest / 2, box->across);
+		vec_for_each(box, &layout->boxes) {
+			if (box->layer != layer)
+				continue;
+			box->centre = orient(layout, along + deepest / 2, box->across);
+			box->layer_depth = deepest - GAP_ALONG;
+		}
 		along += deepest;
 	}
 	layout->size = orient(layout, along + GAP_ALONG, whole_breadth);

@@ -13,6 +13,7 @@ struct point {
 struct box {
 	struct point size, centre;
 	size_t layer; /* counted from the last */
+	double layer_depth; /* of the deepest box in that layer */
 	double across, wanted; /* along its layer */
 };
 
