@@ -3,6 +3,7 @@
  * the traced code's, and only then decides whether the hit is wanted. */
 #include "bpf/arguments.h"
 #include "bpf/breakpoints.h"
+#include "bpf/call_log.h"
 #include "bpf/leftovers.h"
 #include "bpf/slots.h"
 #include "bpf/tasks.h"
@@ -27,6 +28,13 @@ enum probe_flag {
 	IS_SAMPLE = 1 << 5,
 	ARGUMENTS_IN_REGISTERS = 1 << 6,
 	IS_BREAKPOINT = 1 << 7,
+	IS_INSIDE_CALL = 1 << 8, /* at the entry or exit of some callee of a logged call */
+};
+
+enum {
+	AT_EXIT = RESULT_IN_TRAMPOLINE | RESULT_IN_REGISTER | AT_SYSCALL_EXIT,
+	END_OF_HOOK = 9, /* the furthest that a function's entry is reported from its start */
+	PAGE_BYTES = 4096,
 };
 
 /* For each system call, 1 + the number of the target at its entry and at its exit; or 0. */
@@ -133,7 +141,7 @@ static __always_inline const struct plan *follow_plan(void *ctx, __u32 probe, st
 }
 
 static __always_inline void pack_and_submit(void *ctx, __u32 probe, struct slot *slot, long bytes,
-					    const struct plan *plan)
+					    const struct plan *plan, struct call_log *log)
 {
 	__u64 entries = items_written(bytes, ENTRY_WORDS * sizeof(__u64), MAX_ENTRIES);
 	__u64 frames = read_stack(ctx, &slot->words[entries * ENTRY_WORDS]);
@@ -147,7 +155,10 @@ static __always_inline void pack_and_submit(void *ctx, __u32 probe, struct slot 
 			       slot->evaluation.inputs);
 		size += sizeof(struct argument_record);
 	}
-	submit(&slot->record, size, probe & (IS_SAMPLE | IS_BREAKPOINT));
+	if (log)
+		log_submit(log, &slot->record, size);
+	else if (size <= LARGEST_RECORD)
+		submit(&slot->record, size, probe & (IS_SAMPLE | IS_BREAKPOINT));
 }
 
 static __always_inline void send_hit(void *ctx, __u32 probe, struct slot *slot, long bytes)
@@ -179,7 +190,89 @@ static __always_inline void send_hit(void *ctx, __u32 probe, struct slot *slot, 
 		record->flags |= RECORD_IS_SAMPLE;
 	else if (settings.want_branches && !is_recording())
 		record->flags |= RECORD_NOT_RECORDING;
-	pack_and_submit(ctx, probe, slot, bytes, plan);
+	pack_and_submit(ctx, probe, slot, bytes, plan, NULL);
+}
+
+static __always_inline void log_callee(struct pt_regs *regs, struct slot *slot, long bytes)
+{
+	struct call_log *log = this_log();
+	struct logged_event event = {
+		.addr = bpf_get_func_ip(regs),
+		.value = PT_REGS_RC(regs),
+		.kind = LOGGED_EXIT,
+		.entries = (__u8)items_written(bytes, ENTRY_WORDS * sizeof(__u64), MAX_ENTRIES),
+		.is_recording = settings.want_branches && is_recording(),
+	};
+
+	if (!log)
+		return;
+	if (PT_REGS_IP(regs) - event.addr > END_OF_HOOK) {
+		log_exit(log, event, slot->words);
+		return;
+	}
+	event.kind = LOGGED_ENTRY;
+	bpf_probe_read_kernel(&event.value, sizeof(event.value), (void *)PT_REGS_SP(regs));
+	log_entry(log, event, slot->words);
+}
+
+/* Which system calls take a path is the loader's business. It follows a descriptor, if any. */
+static __always_inline void log_path(struct call_log *log, struct pt_regs *saved, __u64 *words)
+{
+	struct pt_regs regs;
+
+	bpf_probe_read_kernel(&regs, sizeof(regs), saved);
+	syscall_arguments(&regs, words);
+	bpf_probe_read_user_str(log->header.path, sizeof(log->header.path),
+				(void *)words[(__u32)words[0] + PAGE_BYTES < 2 * PAGE_BYTES]);
+}
+
+static __always_inline void send_call(void *ctx, __u32 probe, struct slot *slot, long bytes,
+				      struct call_log *log)
+{
+	struct record *record = &slot->record;
+	const struct plan *plan = NULL;
+
+	if (probe & AT_SYSCALL_EXIT) {
+		record->value = ((__u64 *)ctx)[1];
+		record->ip = syscall_number(*(struct pt_regs **)ctx);
+		if (record->value < (__u64)-LARGEST_ERRNO)
+			return;
+		log_path(log, *(struct pt_regs **)ctx, slot->evaluation.inputs);
+	} else {
+		record->value = value_of(ctx, probe);
+	}
+	if (!is_wanted(record) || (settings.has_plans && !(plan = follow_plan(ctx, probe, slot))) ||
+	    !survives_thinning(record->time_ns))
+		return;
+	if (settings.want_branches && !is_recording())
+		record->flags |= RECORD_NOT_RECORDING;
+	pack_and_submit(ctx, probe, slot, probe & AT_SYSCALL_EXIT ? 0 : bytes, plan, log);
+}
+
+/* With calls logged, a target's entry opens a log, and its exit sends it. */
+static __always_inline void log_hit(void *ctx, __u32 probe, struct slot *slot, long bytes)
+{
+	struct record *record = &slot->record;
+
+	record->unproven = 0;
+	record->target = target_number(ctx, probe);
+	if (probe & AT_SYSCALL_ENTRY) {
+		log_open(record->target, is_native_syscall(ctx) && is_wanted(record), false);
+	} else if (!(probe & AT_EXIT)) {
+		log_open((__u16)(record->target - settings.exit_count), is_wanted(record), true);
+	} else {
+		struct call_log *log = returning_log(record->target);
+
+		if (log) {
+			send_call(ctx, probe, slot, bytes, log);
+			log_close(log);
+		}
+	}
+}
+
+static __always_inline bool logs_calls(__u32 probe)
+{
+	return !(probe & (IS_SAMPLE | IS_BREAKPOINT)) && settings.log_count;
 }
 
 /* A debug exception stops the recording, for every user of it. Only a snapshot starts it again. */
@@ -202,7 +295,7 @@ static __always_inline long read_branches(void *ctx, __u32 probe, struct slot *s
 }
 
 /* The usual case has its own copy of the snapshot, or clang would jump to a shared one. */
-static __always_inline int on_hit(void *ctx, __u32 probe)
+static __always_inline int take_hit(void *ctx, __u32 probe)
 {
 	struct slot *slot = slot_for(this_stack());
 	long bytes;
@@ -221,8 +314,24 @@ borrow:
 	}
 	bytes = read_branches(ctx, probe, slot);
 send:
-	send_hit(ctx, probe, slot, bytes);
+	if (probe & IS_INSIDE_CALL)
+		log_callee(ctx, slot, bytes);
+	else if (logs_calls(probe))
+		log_hit(ctx, probe, slot, bytes);
+	else
+		send_hit(ctx, probe, slot, bytes);
 	release_slot(slot);
+	return 0;
+}
+
+/* The verifier removes the marking from a run that logs no calls. */
+static __always_inline int on_hit(void *ctx, __u32 probe)
+{
+	if (logs_calls(probe))
+		*this_owner() |= IN_A_PROGRAM;
+	take_hit(ctx, probe);
+	if (logs_calls(probe))
+		*this_owner() &= IN_A_PROGRAM - 1;
 	return 0;
 }
 
@@ -359,6 +468,55 @@ int bsnoop_site(__u64 *registers)
 	bpf_probe_read_kernel(&record.value, sizeof(record.value),
 			      registers + (__u8)(cookie >> SITE_REGISTER_SHIFT));
 	submit(&record, sizeof(record), false);
+	return 0;
+}
+
+/* Returns 1 if the task has no log, which in a kprobe session spares it the probe at the exit. */
+static __always_inline int on_callee(void *ctx)
+{
+	RARELY_GOTO(is_unlogged(), unlogged);
+	return take_hit(ctx, IS_INSIDE_CALL);
+unlogged:
+	return 1;
+}
+
+SEC("?kprobe.multi")
+int bsnoop_callees(void *ctx)
+{
+	return on_callee(ctx);
+}
+
+SEC("?kprobe")
+int bsnoop_callee(void *ctx)
+{
+	on_callee(ctx);
+	return 0;
+}
+
+SEC("?kprobe")
+int bsnoop_block(__u64 *registers)
+{
+	struct call_log *log = is_unlogged() ? NULL : this_log();
+	__u64 cookie = bpf_get_attach_cookie(registers), word = cookie >> POINTER_WORD_SHIFT;
+	struct logged_event event = { .addr = cookie | ~0ULL << POINTER_WORD_SHIFT,
+				      .kind = LOGGED_PROBE };
+
+	if (!log)
+		return 0;
+	if (word < sizeof(struct pt_regs) / sizeof(*registers))
+		bpf_probe_read_kernel(&event.value, sizeof(event.value), registers + word);
+	log_probe(log, event);
+	return 0;
+}
+
+/* A task that ends never returns from its last call. */
+SEC("?tp_btf/sched_process_exit")
+int bsnoop_ended(void *ctx __attribute__((unused)))
+{
+	struct call_log *log = this_log();
+
+	if (log)
+		log_close(log);
 	return 0;
 }
 

@@ -34,6 +34,7 @@ enum record_flag {
 		1 << 3, /* `target` numbers a site probe; `value` is where its branch goes */
 	RECORD_BY_BREAKPOINT = 1 << 4,
 	RECORD_IS_FROZEN = 1 << 5,
+	RECORD_IS_LOG = 1 << 6, /* a struct log_header; `value` is the size of its events */
 };
 
 /* In the ring buffer, @entries branch entries follow, newest first, then @frames addresses, and
@@ -53,6 +54,35 @@ struct argument_record {
 	__u64 words[MAX_ARGUMENT_WORDS];
 	char strings[MAX_STRINGS][STRING_WORDS * sizeof(__u64)];
 	__s32 string_sizes[MAX_STRINGS]; /* with the NUL; negative if it could not be read */
+};
+
+enum {
+	MOST_LOGGED_DEPTH = 64,
+	LOGGED_PATH_SIZE = 127,
+	LOG_OVERHEAD = 12 * 1024, /* what a log takes besides settings.log_bytes */
+	/* A block probe's cookie is its address. The top byte is the word of pt_regs to log, if
+	 * any. */
+	POINTER_WORD_SHIFT = 56,
+};
+
+/* In the ring buffer a call's events follow, and then the hit at its return. */
+struct log_header {
+	struct record record;
+	char path[LOGGED_PATH_SIZE]; /* the string that a system call's first pointer leads to */
+	bool ends_in_loss;
+};
+
+enum logged_kind {
+	LOGGED_ENTRY = 1,
+	LOGGED_EXIT,
+	LOGGED_PROBE
+};
+
+/* @entries branch entries follow. The rest is as in struct call_event. */
+struct logged_event {
+	__u64 addr, value;
+	__u8 kind, entries;
+	bool follows_loss, is_recording;
 };
 
 struct breakpoint_slot {
@@ -76,6 +106,9 @@ struct id_list {
 struct settings {
 	bool want_branches, want_arguments, has_plans, has_breakpoints;
 	bool compares_snapshots, returns_pop;
+	__u32 log_count, log_bytes; /* 0 unless calls are logged */
+	__u16 exit_count; /* of targets; when calls are logged, their entries are numbered after
+			     them */
 	__u32 depth, cpu_count;
 	__u32 most_steps; /* of any target's plan */
 	__u8 frames; /* of the call stack, at most */

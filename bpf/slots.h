@@ -32,6 +32,7 @@ enum {
 	MOST_LOCK_TRIES = 1 << 20,
 	STACK_SIZE_BITS = 14,
 	WAKE_UP_EVERY = 256, /* hits; in between, the loader looks by itself */
+	WAKE_UP_BYTES = 8192, /* and at each record of this size */
 };
 
 struct slot {
@@ -59,13 +60,18 @@ static __always_inline void count_loss(void)
 	__sync_fetch_and_add(&lost, 1);
 }
 
-/* Differs between tasks, and between a task and an interrupt. Never 0. */
-static __always_inline __u64 this_stack(void)
+static __always_inline __u64 stack_pointer(void)
 {
 	__u64 address;
 
 	asm volatile("w0 = w10\n%0 = r0" : "=r"(address) : : "r0"); /* half a pointer is a number */
-	return (address >> STACK_SIZE_BITS) + 1;
+	return address;
+}
+
+/* Differs between tasks, and between a task and an interrupt. Never 0. */
+static __always_inline __u64 this_stack(void)
+{
+	return (stack_pointer() >> STACK_SIZE_BITS) + 1;
 }
 
 static __always_inline struct slot *slot_for(__u64 stack)
@@ -129,11 +135,13 @@ static __always_inline bool wait_for_other_cpu(struct record *record, __u64 size
 static __always_inline void submit(struct record *record, __u64 size, bool is_in_nmi)
 {
 	volatile struct submitter *submitter = &submitters[record->cpu % SLOT_COUNT];
-	__u64 wake = ++submitter->count % WAKE_UP_EVERY ? BPF_RB_NO_WAKEUP : BPF_RB_FORCE_WAKEUP;
+	__u64 wake = ++submitter->count % WAKE_UP_EVERY && size < WAKE_UP_BYTES
+			     ? BPF_RB_NO_WAKEUP
+			     : BPF_RB_FORCE_WAKEUP;
 	__u64 stack = this_stack(), interrupted = submitter->stack;
 
 	/* A probe on the ring buffer's own locking must not take that lock again. */
-	if (interrupted == stack || size > LARGEST_RECORD) {
+	if (interrupted == stack) {
 		count_loss();
 		return;
 	}

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
@@ -58,4 +59,12 @@ void log_debug(const char *format, ...)
 {
 	if (is_verbose)
 		LOG("debug: ", format);
+}
+
+void log_progress(const char *what, size_t done, size_t all)
+{
+	if (all && isatty(STDERR_FILENO))
+		fprintf(stderr, "\r%s: %zu of %zu%s", what, done, all, done == all ? "\n" : "");
+	else if (all && !done)
+		log_status("%s: %zu", what, all);
 }

@@ -4,6 +4,7 @@
 #define BRANCHSNOOP_BASE_LOG_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "base/macros.h"
 
@@ -11,6 +12,8 @@ void log_set_verbose(bool verbose);
 bool log_is_verbose(void);
 
 void log_status(const char *format, ...) PRINTF_LIKE(1, 2); /* no prefix */
+/* "@what: 3 of 40", rewritten in place on a terminal; elsewhere said once. @done ends at @all. */
+void log_progress(const char *what, size_t done, size_t all);
 void log_note(const char *format, ...) PRINTF_LIKE(1, 2);
 void log_warning(const char *format, ...) PRINTF_LIKE(1, 2);
 void log_debug(const char *format, ...) PRINTF_LIKE(1, 2); /* only with --verbose */

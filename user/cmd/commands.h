@@ -12,6 +12,7 @@ struct command {
 	const char *summary;
 };
 
+int why_main(int argc, char **argv, struct error *error);
 int trace_main(int argc, char **argv, struct error *error);
 int top_main(int argc, char **argv, struct error *error);
 int report_main(int argc, char **argv, struct error *error);

@@ -10,6 +10,8 @@
 #include "source/live/inspect.h"
 
 static const struct command commands[] = {
+	{ "why", why_main,
+	  "Name the branch that made a function, or a command's system call, fail" },
 	{ "trace", trace_main, "Print each hit with the branches that led to it" },
 	{ "top", top_main, "Show live tables of branches, for targets or the whole machine" },
 	{ "report", report_main, "Print the same tables once" },
@@ -30,6 +32,7 @@ static void print_help(FILE *out)
 		fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
 	fputs("\nExamples:\n"
 	      "  branchsnoop doctor\n"
+	      "  branchsnoop why -- mount /dev/sdb1 /mnt\n"
 	      "  branchsnoop trace -n 1 vfs_read\n"
 	      "  branchsnoop trace 'syscall:mount%return' -- mount /dev/sdb1 /mnt\n"
 	      "\n`branchsnoop COMMAND --help` has a command's options; --version prints the version.\n",

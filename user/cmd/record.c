@@ -154,6 +154,11 @@ static int check_request(const struct record *record, struct error *error)
 		fail_usage(error, "record captures live, and takes no -i");
 		return error_fix(error, "read a file with trace, report or top");
 	}
+	if (record->options.live.source == SOURCE_PROBES) {
+		fail_usage(error, "perf.data cannot hold the paths of --source probes");
+		return error_fix(error,
+				 "save them with `trace --json -o FILE`, which -i reads too");
+	}
 	if (goes_to_stdout(record) && isatty(STDOUT_FILENO)) {
 		fail_usage(error, "perf.data is not for a terminal");
 		return error_fix(error, "pipe it, or give -o a file");

@@ -7,6 +7,7 @@
 #include "analysis/clean.h"
 #include "analysis/fold.h"
 #include "analysis/untrue.h"
+#include "analysis/why/explain.h"
 #include "base/bits.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -28,6 +29,9 @@ struct run {
 	struct kernel_reader *kernel_reader;
 	struct source *source;
 	struct cleaner cleaner;
+	struct call_builder builder;
+	struct graphs graphs;
+	struct branch_buffer probed_path;
 	struct consumer consumer;
 	uint64_t hits, untrusted;
 };
@@ -116,6 +120,28 @@ const struct capture *run_capture(const struct run *run)
 	return &run->source->capture;
 }
 
+/* Returns false unless @sample ends a call. */
+static bool add_to_call(struct run *run, struct sample *sample)
+{
+	sample->call = call_builder_add(&run->builder, sample);
+	if (!sample->call || run->options->wants_calls)
+		return sample->call;
+	call_branches(
+		&run->probed_path,
+		&(struct explainer){ &run->graphs, sample->machine, sample->capture->coverage },
+		sample->call);
+	sample->branches = run->probed_path.at;
+	sample->count = sample->delivered = run->probed_path.count;
+	return true;
+}
+
+static bool is_part_of_call(const struct run *run, const struct sample *sample)
+{
+	return sample->event.kind ||
+	       (run->options->wants_calls && sample->flags & SAMPLE_HAS_RETVAL &&
+		sample->target->kind == TARGET_EXIT);
+}
+
 static bool take_sample(void *context, struct sample *sample)
 {
 	struct run *run = context;
@@ -133,9 +159,12 @@ static bool take_sample(void *context, struct sample *sample)
 	classify_sample(sample);
 	if (!run->options->raw)
 		remove_foreign_entries(sample);
-	run->untrusted += (sample->flags & SAMPLE_UNTRUSTED) != 0;
+	run->untrusted +=
+		sample->flags & SAMPLE_UNTRUSTED && (!sample->event.kind || sample->event.is_last);
 	if (!run->options->raw && !run->options->no_fold)
 		fold_sample(sample);
+	if (unlikely(is_part_of_call(run, sample)) && !add_to_call(run, sample))
+		return true;
 	run->consumer.take(run->consumer.context, sample);
 	return sample->flags & SAMPLE_IS_INDIRECT_SITE || ++run->hits != run->options->max_hits;
 }
@@ -214,14 +243,10 @@ struct totals run_totals(const struct run *run)
 	return totals;
 }
 
-void run_summarise(const struct run *run)
+void run_warn_of_losses(const struct run *run)
 {
 	struct totals totals = run_totals(run);
 
-	const char *unit = run_capture(run)->event || !is_live(run) ? "sample" : "hit";
-
-	log_status("%" PRIu64 " %s%s, %" PRIu64 " lost", totals.hits, unit, plural(totals.hits),
-		   totals.lost);
 	if (totals.thinned)
 		log_note("%" PRIu64 " more were left out by --every or --max-rate", totals.thinned);
 	if (totals.skipped)
@@ -231,7 +256,11 @@ void run_summarise(const struct run *run)
 			    totals.skipped == 1 ? "was" : "were");
 	if (totals.lost && is_live(run))
 		log_warning(
-			"hits came faster than they were read; narrow the run, or raise --buffer");
+			"%" PRIu64 " hit%s lost: %s; narrow the run, or raise --buffer",
+			totals.lost, totals.lost == 1 ? " was" : "s were",
+			run_capture(run)->coverage
+				? "too many calls ran at once, or they came faster than they were read"
+				: "hits came faster than they were read");
 	if (totals.missed)
 		log_warning("the kernel skipped a probe %" PRIu64
 			    " time%s, because one was already running on that CPU",
@@ -244,6 +273,16 @@ void run_summarise(const struct run *run)
 	if (totals.unresolved)
 		log_note("no name was found for %" PRIu64 " address%s", totals.unresolved,
 			 totals.unresolved == 1 ? "" : "es");
+}
+
+void run_summarise(const struct run *run)
+{
+	struct totals totals = run_totals(run);
+	const char *unit = run_capture(run)->event || !is_live(run) ? "sample" : "hit";
+
+	log_status("%" PRIu64 " %s%s, %" PRIu64 " lost", totals.hits, unit, plural(totals.hits),
+		   totals.lost);
+	run_warn_of_losses(run);
 	if (!totals.hits && !is_live(run))
 		log_note("the input has no samples, or none that the filters let through");
 	else if (!totals.hits && !totals.lost)
@@ -261,6 +300,9 @@ void run_close(struct run *run)
 	if (run->source)
 		run->source->ops->close(run->source);
 	cleaner_free(&run->cleaner);
+	call_builder_free(&run->builder);
+	graphs_free(&run->graphs);
+	vec_free(&run->probed_path);
 	machine_free(run->machine);
 	kernel_reader_free(run->kernel_reader);
 	free(run);

@@ -42,6 +42,7 @@ struct totals run_totals(const struct run *run);
 
 /* Says on standard error how many hits there were, and what went missing. */
 void run_summarise(const struct run *run);
+void run_warn_of_losses(const struct run *run); /* only the second */
 
 void run_close(struct run *run); /* accepts NULL */
 

@@ -8,6 +8,7 @@
 #include "cmd/arguments.h"
 #include "cmd/file_options.h"
 #include "cmd/symbol_options.h"
+#include "cmd/why_plan.h"
 #include "model/branch_filter.h"
 #include "source/live/event_name.h"
 #include "source/target/resolve.h"
@@ -35,7 +36,8 @@ static const struct argp_option options_table[] = {
 	  "any (the default), any_call, any_ret, call, ind_call, ind_jmp, cond, stack, in_tx, no_tx, abort_tx; u or k for one privilege level",
 	  0 },
 	{ "source", KEY_SOURCE, "SOURCE", 0,
-	  "lbr, callchain, or auto (the default): lbr where there is one", 0 },
+	  "lbr, probes (on the blocks of %return targets), callchain, or auto (the default): lbr where there is one",
+	  0 },
 	{ "call-stack", 'g', NULL, 0, "Also record each hit's call stack", 0 },
 	{ "args", KEY_ARGS, NULL, 0, "Also record each hit's arguments", 0 },
 	{ "no-fold", KEY_NO_FOLD, NULL, 0, "One branch for each hardware entry", 0 },
@@ -166,7 +168,7 @@ static void check_sampling(const struct live_request *live)
 			  "leave out the target, or thin its hits with --every or --max-rate");
 		exit_with_usage_error(&error);
 	}
-	if (!live->target_count && (condition_is_set(&live->condition) || live->want_arguments)) {
+	if (request_samples(live) && (condition_is_set(&live->condition) || live->want_arguments)) {
 		fail_usage(&error, "-x, --if and --args need a target");
 		error_fix(&error,
 			  "name a function; samples can be filtered with -p, -C, --comm and -G");
@@ -196,9 +198,23 @@ static void take_targets(struct live_request *live, struct argp_state *state)
 	live->target_count = (size_t)(state->argc - state->next);
 }
 
-static void settle_live(const struct run_options *options)
+static void settle_probes(struct live_request *live)
 {
-	const struct live_request *live = &options->live;
+	struct error error;
+
+	if (live->source != SOURCE_PROBES || live->planner.plan)
+		return;
+	live->planner.plan = plan_every_block;
+	if (live->target_count && !live->branch_filter)
+		return;
+	fail_usage(&error, "--source probes needs a function, and takes no -j");
+	error_fix(&error, "name one, as in 'vfs_read%%return'");
+	exit_with_usage_error(&error);
+}
+
+static void settle_live(struct run_options *options)
+{
+	struct live_request *live = &options->live;
 	const struct file_request *files = &options->files;
 	struct error error;
 
@@ -211,6 +227,7 @@ static void settle_live(const struct run_options *options)
 	for (size_t i = 0; i < live->target_count; i++)
 		if (target_check_spelling(live->targets[i], &error))
 			exit_with_usage_error(&error);
+	settle_probes(live);
 	check_sampling(live);
 }
 
@@ -240,7 +257,7 @@ static void settle_files(struct run_options *options)
 static error_t parse_live_option(struct live_request *live, int key, char *value,
 				 struct argp_state *state)
 {
-	static const char *const sources[] = { "auto", "lbr", "callchain", NULL };
+	static const char *const sources[] = { "auto", "lbr", "callchain", "probes", NULL };
 	struct error error;
 
 	switch (key) {

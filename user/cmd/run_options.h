@@ -17,6 +17,8 @@ struct run_options {
 	struct symbol_search search;
 	uint64_t max_hits, duration_ns; /* 0: no limit */
 	bool raw, no_fold;
+	bool wants_calls; /* each exit with a result gets its `call`, and keeps the branches that it
+			     has */
 };
 
 /* Its input is a zeroed struct run_options. It takes the targets too. */

@@ -19,6 +19,8 @@ struct vertex {
 	struct vertex **targets; /* of a jump within the function; several for a jump table */
 	size_t target_count;
 	uint64_t callee; /* of a direct call or tail jump */
+	int64_t result; /* the callee's, if it was found to have only one */
+	uint8_t result_bytes; /* else 0 */
 	uint8_t way_out; /* enum way_out, if the jump is taken */
 	uint8_t pointer; /* the register that holds an indirect branch's target, or NO_REGISTER */
 	bool is_call; /* but for the tracing hook, and calls that never return */

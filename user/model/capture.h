@@ -42,6 +42,11 @@ struct totals {
 	uint64_t unresolved; /* distinct addresses that have no name */
 };
 
+static inline bool origin_has_entries(enum origin origin)
+{
+	return origin != ORIGIN_CALLCHAIN && origin != ORIGIN_PROBES;
+}
+
 static inline const char *origin_name(enum origin origin)
 {
 	static const char *const names[] = { [ORIGIN_LBR] = "lbr",

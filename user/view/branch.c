@@ -200,25 +200,6 @@ static void write_rounds(struct row *row, unsigned int rounds, size_t width)
 	row->padding += (length ? 0 : 2) + width - length;
 }
 
-/* "kernel/bpf/syscall.c:1203 (find_and_alloc_map)", with inlined functions innermost first. */
-static void write_source_place(struct row *row, const struct source_place *place)
-{
-	struct pen pen = row->pen;
-
-	row->padding += 2;
-	pad(row);
-	pen_write_untrusted(pen, COLOR_PLAIN, place->file);
-	write_format(pen.out, ":%u", place->line);
-	for (size_t i = 0; i < place->inlined_count; i++) {
-		const char *function = place->inlined[i].function;
-
-		pen_write(pen, COLOR_ASIDE, i ? " in " : " (");
-		pen_write_untrusted(pen, COLOR_ASIDE, function ? function : "?");
-	}
-	if (place->inlined_count)
-		pen_write(pen, COLOR_ASIDE, ")");
-}
-
 static void write_step(struct pen pen, const struct outline_step *step,
 		       const struct columns *columns)
 {
@@ -238,8 +219,11 @@ static void write_step(struct pen pen, const struct outline_step *step,
 		write_cycles(&row, branch, columns->cycles);
 	if (columns->rounds)
 		write_rounds(&row, step->rounds, columns->rounds);
-	if (place)
-		write_source_place(&row, place);
+	if (place) {
+		row.padding += 2;
+		pad(&row);
+		write_source_place(pen, place);
+	}
 	write_marks(&row, branch);
 	write_char(pen.out, '\n');
 }
@@ -253,7 +237,9 @@ static unsigned int shape_of(const struct sample *sample)
 				   (branch_filter_admits(filter, BRANCH_CALL) ||
 				    branch_filter_admits(filter, BRANCH_IND_CALL));
 
-	return is_lopsided ? OUTLINE_LOOPS : OUTLINE_LOOPS | OUTLINE_DEPTHS;
+	return is_lopsided || sample->capture->origin == ORIGIN_PROBES
+		       ? OUTLINE_LOOPS
+		       : OUTLINE_LOOPS | OUTLINE_DEPTHS;
 }
 
 void write_branches(struct pen pen, struct branch_style *style, const struct sample *sample)

@@ -67,6 +67,20 @@ void location_format(struct location_text *out, struct site *site, uint64_t addr
 	out->text[out->length] = '\0';
 }
 
+void write_source_place(struct pen pen, const struct source_place *place)
+{
+	pen_write_untrusted(pen, COLOR_PLAIN, place->file);
+	write_format(pen.out, ":%u", place->line);
+	for (size_t i = 0; i < place->inlined_count; i++) {
+		const char *function = place->inlined[i].function;
+
+		pen_write(pen, COLOR_ASIDE, i ? " in " : " (");
+		pen_write_untrusted(pen, COLOR_ASIDE, function ? function : "?");
+	}
+	if (place->inlined_count)
+		pen_write(pen, COLOR_ASIDE, ")");
+}
+
 static void json_file_and_line(struct json *json, const char *file, unsigned int line)
 {
 	json_string(json, "file", file);

@@ -3,7 +3,9 @@
 #ifndef BRANCHSNOOP_VIEW_LOCATION_H
 #define BRANCHSNOOP_VIEW_LOCATION_H
 
+#include "symbol/lines.h"
 #include "symbol/site.h"
+#include "view/color.h"
 #include "view/json.h"
 
 enum {
@@ -20,5 +22,8 @@ struct location_text {
 /* Both describe @site as seen at @addr. */
 void location_format(struct location_text *out, struct site *site, uint64_t addr);
 void json_location(struct json *json, const char *key, struct site *site, uint64_t addr);
+
+/* "kernel/bpf/syscall.c:1203 (find_and_alloc_map)", with inlined functions innermost first. */
+void write_source_place(struct pen pen, const struct source_place *place);
 
 #endif

@@ -92,7 +92,7 @@ void trace_json_hit(struct json *json, struct branch_style *style, const struct 
 		    bool raw)
 {
 	const struct capture *capture = sample->capture;
-	bool from_hardware = capture->origin != ORIGIN_CALLCHAIN;
+	bool from_hardware = origin_has_entries(capture->origin);
 
 	json_open_object(json, NULL);
 	json_string(json, "kind", "hit");

@@ -77,7 +77,7 @@ static void write_provenance(struct pen pen, const struct capture *capture,
 			     const struct sample *sample)
 {
 	pen_color(pen, COLOR_ASIDE);
-	if (capture->origin == ORIGIN_CALLCHAIN)
+	if (!origin_has_entries(capture->origin))
 		write_format(pen.out, "(%s", origin_name(capture->origin));
 	else
 		write_format(pen.out, "(%zu of %zu entries", entries_kept(sample),
@@ -155,6 +155,8 @@ static void write_why_empty(struct pen pen, const struct capture *capture,
 	write_text(pen.out, "  no branches: ");
 	if (capture->origin == ORIGIN_CALLCHAIN)
 		write_text(pen.out, "the call stack shows no caller");
+	else if (capture->origin == ORIGIN_PROBES)
+		write_text(pen.out, "the probes saw none, or were skipped");
 	else if (sample->flags & SAMPLE_NOT_RECORDING)
 		write_text(pen.out, "this CPU was not recording");
 	else if (sample->flags & SAMPLE_IS_FROZEN)

@@ -60,6 +60,7 @@ static void count_taken(struct table *table, const struct sample *sample,
 	if (!counter->subject.to.site)
 		counter->subject.to = branch_to(branch);
 	counter->knows_not_taken |= sample->capture->origin == ORIGIN_SPE ||
+				    sample->capture->origin == ORIGIN_PROBES ||
 				    records_all_at(sample->capture, branch->from);
 	table_count(table, counter, branch);
 }

@@ -32,9 +32,13 @@ static void conclude(struct search *search, struct decision decision)
 	vec_for_each(old, search->found) {
 		if (!is_same_decision(*old, decision))
 			continue;
+		bool is_repeated = old->is_repeated || old->move != decision.move;
+
 		/* Of the rounds of a loop, the last is the one that counts. */
 		if (decision.move && decision.move->from->sighted > old->move->from->sighted)
-			*old = decision;
+			old->move = decision.move;
+		old->is_copied &= decision.is_copied;
+		old->is_repeated = is_repeated;
 		return;
 	}
 	vec_push(search->found, decision);
@@ -68,15 +72,6 @@ static void reach_constant(struct search *search, struct trail trail, const stru
 		go_on(search, (struct trail){ .home = NO_HOME }, move);
 }
 
-const struct call *call_made_by(const struct walk *walk, const struct move *move)
-{
-	const struct evidence *evidence = walk->evidence;
-
-	if (!move->from->vertex->is_call)
-		return evidence->sightings.at[evidence->sightings.count - 1].call;
-	return move->sighting ? move->sighting->call : NULL;
-}
-
 /* An error is the callee's whatever was checked afterwards. A success has to pass those checks too.
  */
 static void reach_call(struct search *search, struct trail trail, const struct move *move)
@@ -86,15 +81,16 @@ static void reach_call(struct search *search, struct trail trail, const struct m
 
 	if (!call || !trail.bytes ||
 	    constants_agree(constant_value((int64_t)call->result, 8), expected(search, &trail)))
-		conclude(search,
-			 is_checked ? trail.pending : (struct decision){ DECIDED_BY_CALLEE, move });
+		conclude(search, is_checked ? trail.pending
+					    : (struct decision){ DECIDED_BY_CALLEE, move,
+								 .is_copied = trail.bytes });
 }
 
 static void reach_unknown(struct search *search, struct trail trail, const struct move *move)
 {
 	conclude(search, trail.pending.kind == DECIDED_BY_SELECT
 				 ? trail.pending
-				 : (struct decision){ DECIDED_UNKNOWN, move });
+				 : (struct decision){ DECIDED_UNKNOWN, .move = move });
 }
 
 static void follow_copy(struct search *search, struct trail trail, const struct move *move,
@@ -117,7 +113,7 @@ static void follow_choice(struct search *search, struct trail trail, const struc
 	enum verdict verdict = state_verdict(state, effect->condition);
 
 	if (verdict == VERDICT_OPEN || state->flags.a.is_observed)
-		trail.pending = (struct decision){ DECIDED_BY_SELECT, move };
+		trail.pending = (struct decision){ DECIDED_BY_SELECT, .move = move };
 	if (verdict != VERDICT_FAILS)
 		follow_copy(search, trail, move, state_home_of(state, &effect->from),
 			    effect->to.bytes);
@@ -188,12 +184,12 @@ static void cross_write(struct search *search, struct trail trail, const struct 
 	struct value value = state_value_at(&after, trail.home);
 	home_t source = source_of(move, trail.home, &bytes);
 
-	if (move_calls_out(move) && trail.home == REGISTER_RAX)
+	if (move_calls_out(move) && trail.home == REGISTER_RAX && !vertex->result_bytes)
 		reach_call(search, trail, move);
 	else if (value.knowledge == KNOWN_CONSTANT && !value.is_observed)
 		reach_constant(search, trail, move, value);
 	else if (vertex->effect.operation == OP_FROM_FLAGS)
-		conclude(search, (struct decision){ DECIDED_BY_SELECT, move });
+		conclude(search, (struct decision){ DECIDED_BY_SELECT, .move = move });
 	else if (vertex->effect.operation == OP_CHOOSE)
 		follow_choice(search, trail, move);
 	else
@@ -237,7 +233,7 @@ static void cross_conditional(struct search *search, struct trail trail, const s
 		return;
 	if (verdict == VERDICT_OPEN && !trail.pending.kind && (is_known || trail.home == NO_HOME) &&
 	    other_way_can_differ(search, move, &trail, &state))
-		trail.pending = (struct decision){ DECIDED_BY_BRANCH, move };
+		trail.pending = (struct decision){ DECIDED_BY_BRANCH, .move = move };
 	if (trail.pending.kind && trail.home == NO_HOME)
 		conclude(search, trail.pending);
 	else
@@ -253,7 +249,7 @@ static void cross(struct search *search, struct trail trail, const struct move *
 	else if (vertex_is_conditional(vertex))
 		cross_conditional(search, trail, move);
 	else if (vertex->target_count > 1 && !trail.pending.kind && trail.home == NO_HOME)
-		conclude(search, (struct decision){ DECIDED_BY_BRANCH, move });
+		conclude(search, (struct decision){ DECIDED_BY_BRANCH, .move = move });
 	else
 		go_on(search, trail, move);
 }

@@ -19,6 +19,8 @@ struct decision {
 	/* The conditional, select or call. If the kind is unknown: where the result was loaded or
 	 * computed; or NULL if it is an argument, or the same whichever way the function goes. */
 	const struct move *move;
+	bool is_copied; /* a callee's result is returned as it is */
+	bool is_repeated; /* the evidence allows for more than one such move */
 };
 
 struct decisions {
@@ -35,8 +37,5 @@ const struct move *flags_setter(const struct move *move);
 
 /* The call whose result the comparison @move tests, or NULL. */
 const struct move *tested_call(const struct move *move);
-
-/* The logged call that @move, which calls out, made; or NULL. */
-const struct call *call_made_by(const struct walk *walk, const struct move *move);
 
 #endif

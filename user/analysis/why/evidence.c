@@ -184,12 +184,16 @@ void evidence_none(struct evidence *evidence)
 	vec_push(&evidence->sightings, (struct sighting){ 0 });
 }
 
-struct span evidence_before(const struct evidence *evidence, size_t index)
+struct span evidence_around(const struct evidence *evidence, size_t index,
+			    const struct vertex *call)
 {
-	const struct sighting *sighting = &evidence->sightings.at[index];
+	const struct sighting *sighting = &evidence->sightings.at[index],
+			      *before = sighting - (index != 0);
+	const struct clue *first = before->vertex && before->vertex->callee == call->callee
+					   ? before->inside.end
+					   : before->inside.first;
 
-	return (struct span){ index ? sighting[-1].inside.end : evidence->span.first,
-			      sighting->inside.first, 0 };
+	return (struct span){ index ? first : evidence->span.first, sighting->inside.end, 0 };
 }
 
 void evidence_free(struct evidence *evidence)

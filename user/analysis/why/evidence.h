@@ -37,8 +37,9 @@ void evidence_gather(struct evidence *evidence, const struct graph *graph, struc
 /* Evidence that every path fits. */
 void evidence_none(struct evidence *evidence);
 
-/* The clues between sighting @index and the one before it. */
-struct span evidence_before(const struct evidence *evidence, size_t index);
+/* The clues that may come from inside @call, which ran as sighting @index or just before it. */
+struct span evidence_around(const struct evidence *evidence, size_t index,
+			    const struct vertex *call);
 
 void evidence_free(struct evidence *evidence);
 

@@ -36,22 +36,6 @@ static void go_around(struct survey *survey, const struct move *first)
 	}
 }
 
-static uint64_t destination(const struct move *move, const struct stop *stop,
-			    const struct walk *walk)
-{
-	const struct vertex *vertex = move->from->vertex;
-	const struct sighting *sighting = move->sighting;
-	const struct call *call = vertex->is_call
-					  ? (sighting ? sighting->call : NULL)
-					  : walk->evidence->sightings.at[stop->sighted].call;
-
-	if (!move_calls_out(move))
-		return stop->vertex ? stop->vertex->addr : 0;
-	if (vertex->callee)
-		return vertex->callee;
-	return sighting && sighting->to ? sighting->to : call ? call->function : 0;
-}
-
 static void reverse_legs(struct route *route)
 {
 	for (size_t i = 0, j = route->legs.count; i + 1 < j; i++) {
@@ -92,7 +76,7 @@ void route_find(struct route *route, struct walk *walk)
 		if (is_certain && (move->is_taken || move->from->vertex->is_call ||
 				   vertex_is_conditional(move->from->vertex)))
 			vec_push(&route->legs,
-				 (struct leg){ move, destination(move, stop, walk), false });
+				 (struct leg){ move, move_destination(walk, move), false });
 	}
 	reverse_legs(route);
 	vec_free(&survey.line);

@@ -260,7 +260,10 @@ void state_step(struct state *state, const struct vertex *vertex, const uint64_t
 	store(state, vertex, result_of(state, vertex));
 	if (effect->sets_flags)
 		state->flags = (struct comparison){ 0 };
-	if (vertex_calls_out(vertex) && !vertex_is_conditional(vertex))
+	if (vertex->result_bytes)
+		state->registers[REGISTER_RAX] =
+			constant_value(vertex->result, vertex->result_bytes);
+	else if (vertex_calls_out(vertex) && !vertex_is_conditional(vertex))
 		state->registers[REGISTER_RAX] =
 			result ? (struct value){ (int64_t)*result, KNOWN_CONSTANT, WORD, true }
 			       : fresh_name(state, vertex);

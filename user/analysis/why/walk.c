@@ -51,7 +51,8 @@ static void arrive(struct walker *walker, const struct step *step, bool is_taken
 	struct stop *stop = map_get(&walk->stops, (uintptr_t)vertex, sighted);
 
 	stop = stop ? stop : new_stop(walk, vertex, sighted);
-	add_arrival(walk, stop, (struct move){ step->from, NULL, step->sighting, is_taken });
+	add_arrival(walk, stop,
+		    (struct move){ step->from, vertex, NULL, step->sighting, is_taken });
 	if (!stop->arrivals->other && stop != walk->start)
 		stop->state = step->after;
 	else if (!state_merge(&stop->state, &step->after))
@@ -96,8 +97,8 @@ static void leave(struct walker *walker, const struct step *step)
 	if (!fits_the_end(walker, step))
 		return;
 	if (walker->expected &&
-	    (step->from->vertex->way_out != WAY_RETURN || result.knowledge != KNOWN_CONSTANT ||
-	     !constants_agree(result, *walker->expected)))
+	    ((step->from->vertex->way_out != WAY_RETURN && !step->from->vertex->result_bytes) ||
+	     result.knowledge != KNOWN_CONSTANT || !constants_agree(result, *walker->expected)))
 		walker->has_differed = true;
 	arrive(walker, step, true, NULL);
 }
@@ -208,6 +209,30 @@ bool walk_can_differ(const struct graph *graph, const struct vertex *vertex, boo
 	evidence_free(&none);
 	walk_free(&walk);
 	return walker.has_differed;
+}
+
+const struct call *call_made_by(const struct walk *walk, const struct move *move)
+{
+	const struct evidence *evidence = walk->evidence;
+
+	if (!move->from->vertex->is_call)
+		return evidence->sightings.at[evidence->sightings.count - 1].call;
+	return move->sighting ? move->sighting->call : NULL;
+}
+
+uint64_t move_destination(const struct walk *walk, const struct move *move)
+{
+	const struct vertex *vertex = move->from->vertex;
+	uint64_t seen = move->sighting ? move->sighting->to : 0;
+
+	if (move_calls_out(move)) {
+		const struct call *call = call_made_by(walk, move);
+
+		return vertex->callee ? vertex->callee : seen ? seen : call ? call->function : 0;
+	}
+	if (!move->is_taken)
+		return vertex_end(vertex);
+	return move->to ? move->to->addr : 0;
 }
 
 void walk_free(struct walk *walk)

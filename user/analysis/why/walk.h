@@ -14,6 +14,7 @@ enum {
 /* One way to get to a stop: by running the instruction of the stop before. */
 struct move {
 	struct stop *from;
+	const struct vertex *to; /* NULL at the end */
 	struct move *other; /* another way to the same stop */
 	const struct sighting *sighting; /* that this run of the instruction is; or NULL */
 	bool is_taken;
@@ -38,6 +39,15 @@ struct walk {
 
 void walk_make(struct walk *walk, const struct graph *graph, const struct evidence *evidence);
 void walk_free(struct walk *walk);
+
+/* Leaves only the paths that make @gate, unless that lies in a loop. */
+void walk_narrow(struct walk *walk, const struct move *gate);
+
+/* Where @move leads: the next instruction, or the function that it calls. 0 if unknown. */
+uint64_t move_destination(const struct walk *walk, const struct move *move);
+
+/* The logged call that @move, which calls out, made; or NULL. */
+const struct call *call_made_by(const struct walk *walk, const struct move *move);
 
 /* True if the function might not return @result, were the conditional @vertex to go as @is_taken
  * says from @state. */

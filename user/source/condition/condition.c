@@ -46,6 +46,15 @@ static int add_error(struct condition *condition, const char *name, struct error
 	return 0;
 }
 
+bool condition_admits(const struct condition *condition, int64_t result)
+{
+	for (size_t i = 0; i < condition->error_count; i++)
+		if (result == -condition->errors[i])
+			return true;
+	return condition->any_error ? result < 0 && result >= -LARGEST_ERROR_CODE
+				    : !condition->error_count;
+}
+
 int condition_add_errors(struct condition *condition, const char *list, struct error *error)
 {
 	do {

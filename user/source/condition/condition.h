@@ -29,6 +29,9 @@ static inline bool condition_names_errors(const struct condition *condition)
 	return condition->any_error || condition->error_count;
 }
 
+/* Whether -x lets a call that returned @result through. */
+bool condition_admits(const struct condition *condition, int64_t result);
+
 static inline bool condition_is_set(const struct condition *condition)
 {
 	return condition->expression.root || condition_names_errors(condition);

@@ -55,13 +55,9 @@ static bool is_wanted_result(const struct condition *condition, const struct sam
 	if (!(sample->flags & SAMPLE_HAS_RETVAL))
 		return false;
 
-	int64_t value = sample->target->result.bytes == sizeof(value) ? sample->retval
-								      : (int32_t)sample->retval;
-
-	for (size_t i = 0; i < condition->error_count; i++)
-		if (value == -condition->errors[i])
-			return true;
-	return condition->any_error && value < 0 && value >= -LARGEST_ERROR_CODE;
+	return condition_admits(condition, sample->target->result.bytes == sizeof(sample->retval)
+						   ? sample->retval
+						   : (int32_t)sample->retval);
 }
 
 /* Where the sample was taken or, failing that, where its last branch went. */

@@ -435,8 +435,10 @@ uint64_t attachments_missed(const struct attachments *attachments)
 
 	vec_for_each(copy, &attachments->copies)
 		missed += missed_by(*copy);
+	/* Armed functions are skipped all the time, since the programs' own helpers call them. */
 	bpf_object__for_each_program(program, attachments->bpf->obj)
-		missed += missed_by(bpf_program__fd(program));
+		if (program != attachments->bpf->progs.bsnoop_callees)
+			missed += missed_by(bpf_program__fd(program));
 	return missed;
 }
 

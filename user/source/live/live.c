@@ -37,6 +37,7 @@ struct live {
 	struct resolver *resolver;
 	struct probe_points points;
 	struct plans plans;
+	struct call_probes calls;
 	struct recording recording;
 	struct sideband *sideband;
 	struct capture_bpf *bpf;
@@ -141,6 +142,7 @@ static void live_close(struct source *source)
 	struct live *live = live_of(source);
 
 	child_free(live->child);
+	call_probes_free(&live->calls);
 	site_probes_free(&live->sites);
 	attachments_free(live->attachments);
 	/* In this order: closing a branch event restarts a recording that a breakpoint stopped. */
@@ -183,7 +185,7 @@ static int resolve_targets(struct live *live, struct error *error)
 	const struct live_request *request = live->request;
 
 	live->resolver = resolver_new(live->machine);
-	if (condition_needs_result(&request->condition))
+	if (condition_needs_result(&request->condition) || request->planner.plan)
 		resolver_prefer_exits(live->resolver);
 	for (size_t i = 0; i < request->target_count; i++)
 		if (resolver_add(live->resolver, request->targets[i], &live->points, error))
@@ -197,7 +199,7 @@ static uint64_t natural_rings(const struct probe_points *points)
 	vec_for_each(point, points)
 		if (point->target.kind != TARGET_USER_ENTRY)
 			return FILTER_BOTH_RINGS;
-	return PERF_SAMPLE_BRANCH_USER;
+	return points->count ? PERF_SAMPLE_BRANCH_USER : FILTER_BOTH_RINGS;
 }
 
 static bool has_a_choice(const struct probe_points *points)
@@ -217,9 +219,26 @@ static bool breakpoints_are_better(const struct live *live)
 	uint64_t filter =
 		branch_filter_complete(live->request->branch_filter, natural_rings(&live->points));
 
-	return live->request->source != SOURCE_CALLCHAIN && filter & PERF_SAMPLE_BRANCH_KERNEL &&
+	return live->request->source <= SOURCE_LBR && filter & PERF_SAMPLE_BRANCH_KERNEL &&
 	       !(filter & PERF_SAMPLE_BRANCH_CALL_STACK) && has_a_choice(&live->points) &&
 	       inspect_breakpoints_help(live->machine);
+}
+
+static struct call_context call_context_of(struct live *live)
+{
+	return (struct call_context){ live->machine, live->resolver, &live->points,
+				      live->source.capture.can.depth };
+}
+
+static int plan_calls(struct live *live, struct error *error)
+{
+	if (!live->request->planner.plan)
+		return 0;
+	if (call_probes_plan(&live->calls, live->request->planner, call_context_of(live), error))
+		return -1;
+	if (live->calls.plan.logs_calls)
+		live->source.capture.coverage = &live->calls.coverage;
+	return 0;
 }
 
 static int load_and_attach(struct live *live, struct error *error)
@@ -229,14 +248,14 @@ static int load_and_attach(struct live *live, struct error *error)
 	const struct task_filter *tasks = &live->request->tasks;
 
 	if (sideband_open(&live->sideband, live->machine, error) ||
-	    programs_load(&live->bpf, live->request, &live->points, &live->plans,
+	    programs_load(&live->bpf, live->request, &live->points, &live->plans, &live->calls,
 			  &live->source.capture, error))
 		return -1;
 	live->breakpoints =
 		breakpoints_new(live->bpf, live->machine, tasks->has_cpus ? &tasks->cpus : NULL);
 	if (live->child && programs_follow(live->bpf, child_fd(live->child), error))
 		return -1;
-	if (!live->points.count)
+	if (request_samples(live->request))
 		return branch_events_attach(events, bpf_program__fd(live->bpf->progs.bsnoop_sample),
 					    error);
 	if (events)
@@ -255,13 +274,15 @@ static void name_subject(struct live *live)
 	size_t count = 0;
 
 	vec_for_each(point, &live->points) {
-		if (point->mechanisms) {
+		if (point->mechanisms &&
+		    !(live->calls.exit_count && point->target.kind == TARGET_ENTRY)) {
 			last = &point->target;
 			count++;
 		}
 	}
 	if (!last)
-		snprintf(live->subject, sizeof(live->subject), "%s", live->source.capture.event);
+		snprintf(live->subject, sizeof(live->subject), "%s",
+			 live->source.capture.event ? live->source.capture.event : "system calls");
 	else if (count == 1)
 		snprintf(live->subject, sizeof(live->subject), "%s via %s", last->name,
 			 mechanism_name(last->via));
@@ -297,7 +318,8 @@ static int set_up(struct live *live, struct error *error)
 	live->prefers_breakpoints = breakpoints_are_better(live);
 	if (recording_start(&live->recording, request, natural_rings(&live->points),
 			    &live->source.capture, error) ||
-	    load_and_attach(live, error))
+	    plan_calls(live, error) || load_and_attach(live, error) ||
+	    call_probes_attach(&live->calls, live->bpf, call_context_of(live), error))
 		return -1;
 
 	if (live->attachments && live->source.capture.origin == ORIGIN_LBR)
@@ -351,8 +373,8 @@ int live_start(struct source *source, struct error *error)
 	live->bpf->bss->enabled = true;
 	live->last_upkeep_ns = now_ns();
 	if (!live->request->is_trial && !live->request->is_quiet)
-		log_status("%s %s%s", live->points.count ? "Tracing" : "Sampling", live->subject,
-			   live->child ? "" : "; Ctrl-C ends");
+		log_status("%s %s%s", request_samples(live->request) ? "Sampling" : "Tracing",
+			   live->subject, live->child ? "" : "; Ctrl-C ends");
 	return live->child ? child_start(live->child, error) : 0;
 }
 

@@ -67,14 +67,14 @@ static void ignore_ourselves(struct id_list *ignored, const struct live_request 
 }
 
 static void choose_settings(struct settings *settings, const struct live_request *request,
-			    bool want_branches)
+			    enum origin origin)
 {
 	const struct task_filter *tasks = &request->tasks;
 
-	settings->want_branches = want_branches;
-	settings->frames = request->want_stack || !want_branches	   ? MAX_FRAMES
-			   : request->want_caller && request->target_count ? CALLER_FRAMES
-									   : 0;
+	settings->want_branches = origin == ORIGIN_LBR;
+	settings->frames = request->want_stack || origin == ORIGIN_CALLCHAIN ? MAX_FRAMES
+			   : request->want_caller && request->target_count   ? CALLER_FRAMES
+									     : 0;
 	settings->want_arguments = request->want_arguments;
 	settings->every = request->every;
 	settings->max_rate = request->max_rate;
@@ -88,7 +88,7 @@ static void choose_settings(struct settings *settings, const struct live_request
 	if (tasks->comm)
 		memcpy(settings->comm, tasks->comm,
 		       strnlen(tasks->comm, sizeof(settings->comm) - 1));
-	if (!request->is_trial && request->target_count)
+	if (!request->is_trial && !request_samples(request))
 		ignore_ourselves(&settings->ignored_pids, request);
 }
 
@@ -129,7 +129,7 @@ static void choose_programs(struct capture_bpf *bpf, const struct live_request *
 	bpf_program__set_autoload(bpf->progs.bsnoop_restart,
 				  settings->want_branches &&
 					  bpf_program__autoload(bpf->progs.bsnoop_uprobe));
-	bpf_program__set_autoload(bpf->progs.bsnoop_sample, !request->target_count);
+	bpf_program__set_autoload(bpf->progs.bsnoop_sample, request_samples(request));
 	bpf_program__set_autoload(bpf->progs.bsnoop_site,
 				  request->target_count && request->want_indirect_sites);
 	bpf_program__set_autoload(bpf->progs.bsnoop_home, is_in_pid_namespace());
@@ -191,17 +191,18 @@ static int set_cgroup(struct capture_bpf *bpf, const char *name, struct error *e
 
 int programs_load(struct capture_bpf **out, const struct live_request *request,
 		  const struct probe_points *points, const struct plans *plans,
-		  const struct capture *capture, struct error *error)
+		  const struct call_probes *calls, const struct capture *capture,
+		  struct error *error)
 {
 	struct capture_bpf *bpf = *out = capture_bpf__open();
 
 	if (!bpf)
 		return diagnose_bpf_load(error, errno);
-	choose_settings(&bpf->rodata->settings, request, capture->origin == ORIGIN_LBR);
+	choose_settings(&bpf->rodata->settings, request, capture->origin);
 	describe_hardware(&bpf->rodata->settings, &capture->can);
 	choose_programs(bpf, request, points);
 	make_room_for_plans(bpf, plans);
-
+	call_probes_prepare(calls, bpf);
 	int code = capture_bpf__load(bpf);
 
 	if (code)

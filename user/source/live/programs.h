@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "model/capture.h"
 #include "model/target.h"
+#include "source/live/calls.h"
 #include "source/live/plans.h"
 #include "source/live/request.h"
 #include "source/target/resolve.h"
@@ -19,7 +20,8 @@
  * even on failure; free it with capture_bpf__destroy(). */
 int programs_load(struct capture_bpf **out, const struct live_request *request,
 		  const struct probe_points *points, const struct plans *plans,
-		  const struct capture *capture, struct error *error);
+		  const struct call_probes *calls, const struct capture *capture,
+		  struct error *error);
 
 /* Gives each CPU's first hit a snapshot to be compared with, if the filter calls for that. */
 void programs_prime(const struct capture_bpf *bpf);

@@ -118,8 +118,8 @@ static int start_sampling(const struct attempt *attempt, uint64_t filter, struct
 
 static int start_branches(const struct attempt *attempt, uint64_t filter, struct error *error)
 {
-	return attempt->request->target_count ? start_snapshots(attempt, filter, error)
-					      : start_sampling(attempt, filter, error);
+	return request_samples(attempt->request) ? start_sampling(attempt, filter, error)
+						 : start_snapshots(attempt, filter, error);
 }
 
 /* Call stacks stand in for missing hardware, but not for a filter that the hardware lacks. */
@@ -130,13 +130,14 @@ static bool only_the_filter_is_refused(const struct attempt *attempt)
 	return attempt->request->branch_filter && !start_branches(attempt, 0, &ignored);
 }
 
-static int start_call_stacks(const struct attempt *attempt, struct error *error)
+static int start_without_records(const struct attempt *attempt, struct error *error)
 {
 	struct sampling sampling = attempt->request->sampling;
 
-	attempt->capture->origin = ORIGIN_CALLCHAIN;
+	attempt->capture->origin =
+		attempt->request->planner.plan ? ORIGIN_PROBES : ORIGIN_CALLCHAIN;
 	attempt->capture->can = (struct capabilities){ 0 };
-	if (attempt->request->target_count)
+	if (!request_samples(attempt->request))
 		return 0;
 	sampling.event = sampling.event ? sampling.event : "cpu-clock";
 	return sample_event(attempt, sampling, 0, error);
@@ -147,15 +148,17 @@ int recording_start(struct recording *recording, const struct live_request *requ
 {
 	struct attempt attempt = { recording, request, rings, capture };
 
-	if (request->source != SOURCE_CALLCHAIN) {
+	if (request->source == SOURCE_AUTO || request->source == SOURCE_LBR) {
 		if (!start_branches(&attempt, request->branch_filter, error))
 			return 0;
 		if (request->source == SOURCE_LBR || error->is_usage ||
 		    only_the_filter_is_refused(&attempt))
 			return -1;
-		log_note(
-			"no branch records (%s): showing the call stack's edges, labelled callchain. `branchsnoop doctor` says more",
-			error->cause[0] ? error->cause : error->what);
+		log_note("no branch records (%s): %s. `branchsnoop doctor` says more",
+			 error->cause[0] ? error->cause : error->what,
+			 request->planner.plan
+				 ? "using probes"
+				 : "showing the call stack's edges, labelled callchain");
 	}
-	return start_call_stacks(&attempt, error);
+	return start_without_records(&attempt, error);
 }

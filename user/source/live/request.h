@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "model/call_plan.h"
 #include "model/task_filter.h"
 #include "source/condition/condition.h"
 
@@ -14,7 +15,8 @@ enum source_choice {
 	SOURCE_AUTO,
 	SOURCE_LBR,
 
-	SOURCE_CALLCHAIN
+	SOURCE_CALLCHAIN,
+	SOURCE_PROBES
 };
 
 enum {
@@ -39,6 +41,8 @@ struct live_request {
 	char *const *command; /* NULL-terminated, or NULL */
 	struct task_filter tasks;
 	struct condition condition;
+	struct call_planner
+		planner; /* if set, targets are exits, and no target means system calls */
 	struct sampling sampling;
 	uint64_t every, max_rate; /* 0: keep every hit */
 	uint64_t breakpoint_rate; /* hits a second on one CPU, above which a probe takes over */
@@ -53,5 +57,10 @@ struct live_request {
 	bool is_on_screen; /* hits are not urgent, but keys on standard input are */
 	int output_fd; /* where results go */
 };
+
+static inline bool request_samples(const struct live_request *request)
+{
+	return !request->target_count && !request->planner.plan;
+}
 
 #endif

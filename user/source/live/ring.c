@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "bpf/record.h"
 #include "decode/perf_entry.h"
+#include "source/live/call_log.h"
 
 enum {
 	BATCH_SIZE = 1024
@@ -18,8 +19,8 @@ struct ring {
 	int map_fd;
 	struct sample blank;
 	struct ring_tables tables;
+	struct probe_point any_syscall; /* the target of a log, in a run without points */
 	uint64_t untrusted;
-
 	struct sink sink;
 	unsigned int left_in_batch;
 	enum ring_state state;
@@ -87,9 +88,9 @@ static void read_arrays(struct ring *ring, struct sample *sample, const struct r
 }
 
 static void read_arguments(struct ring *ring, struct sample *sample, const struct record *record,
-			   size_t size)
+			   const void *record_end)
 {
-	const struct argument_record *end = (const void *)((const char *)record + size);
+	const struct argument_record *end = record_end;
 
 	sample->arguments = ring->arguments;
 	sample->argument_count = plans_read_arguments(
@@ -100,7 +101,9 @@ static void read_arguments(struct ring *ring, struct sample *sample, const struc
 static int on_record(void *context, void *data, size_t size)
 {
 	struct ring *ring = context;
-	const struct record *record = data;
+	const struct log_header *log =
+		((const struct record *)data)->flags & RECORD_IS_LOG ? data : NULL;
+	const struct record *record = log ? call_log_hit(log) : data;
 	struct sample sample = ring->blank;
 
 	sideband_advance(ring->tables.sideband, record->time_ns);
@@ -111,9 +114,13 @@ static int on_record(void *context, void *data, size_t size)
 	else if (record->flags & RECORD_IS_SITE)
 		read_site(&sample, record, &ring->tables.sites->at[record->target]);
 	else
-		read_hit(&sample, record, &ring->tables.points->at[record->target]);
+		read_hit(&sample, record,
+			 ring->tables.points->count ? &ring->tables.points->at[record->target]
+						    : &ring->any_syscall);
+	if (log)
+		call_log_deliver(log, &sample, ring->sink);
 	if (ring->tables.plans && !(record->flags & (RECORD_IS_SAMPLE | RECORD_IS_SITE)))
-		read_arguments(ring, &sample, record, size);
+		read_arguments(ring, &sample, record, (const char *)data + size);
 	ring->untrusted += (sample.flags & SAMPLE_NOT_RECORDING) != 0;
 	if (!ring->sink.take(ring->sink.context, &sample))
 		ring->state = RING_REFUSED;
@@ -130,6 +137,8 @@ int ring_open(struct ring **out, int map_fd, const struct sample *blank, struct 
 	ring->map_fd = map_fd;
 	ring->blank = *blank;
 	ring->tables = tables;
+	ring->any_syscall.target = (struct target){ "system call", TARGET_EXIT,
+						    .result = { VALUE_SIGNED, sizeof(long) } };
 	ring->buffer = ring_buffer__new(map_fd, on_record, ring, NULL);
 	if (ring->buffer)
 		return 0;

@@ -8,10 +8,12 @@
 #include "base/text.h"
 #include "code/code.h"
 
-/* Where each register, by its number in x86's encoding, lies in the kernel's struct pt_regs. */
-static const uint8_t saved_register_word[] = {
-	10, 11, 12, 5, 19, 4, 13, 14, 9, 8, 7, 6, 3, 2, 1, 0
-};
+uint8_t saved_register_word(uint8_t reg)
+{
+	static const uint8_t words[] = { 10, 11, 12, 5, 19, 4, 13, 14, 9, 8, 7, 6, 3, 2, 1, 0 };
+
+	return reg < ARRAY_SIZE(words) ? words[reg] : NO_REGISTER;
+}
 
 struct candidate {
 	const struct target *target;
@@ -61,9 +63,9 @@ static void attach_one(struct site_probes *probes, const struct capture_bpf *bpf
 	const struct indirect_site *site = &candidate->site;
 	struct bpf_link *link = NULL;
 
-	if (site->reg < ARRAY_SIZE(saved_register_word)) {
+	if (site->reg != NO_REGISTER) {
 		LIBBPF_OPTS(bpf_kprobe_opts, options, .offset = site->addr,
-			    .bpf_cookie = probes->count | (uint64_t)saved_register_word[site->reg]
+			    .bpf_cookie = probes->count | (uint64_t)saved_register_word(site->reg)
 								  << SITE_REGISTER_SHIFT);
 
 		link = bpf_program__attach_kprobe_opts(bpf->progs.bsnoop_site, NULL, &options);

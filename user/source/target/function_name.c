@@ -88,10 +88,18 @@ size_t symbol_source_length(const char *symbol)
 	return strcspn(symbol, ".");
 }
 
+/* Far quicker than fnmatch(), which counts when every function is asked about. */
+static bool may_match(const char *pattern, const char *symbol)
+{
+	return pattern[0] == '*' ? strstr(symbol, "_pmu_") || strstr(symbol, "_snapshot_")
+				 : pattern[0] == symbol[0] && pattern[1] == symbol[1];
+}
+
 bool function_is_unsafe(const char *symbol)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(unsafe_patterns); i++)
-		if (fnmatch(unsafe_patterns[i], symbol, 0) == 0)
+		if (may_match(unsafe_patterns[i], symbol) &&
+		    fnmatch(unsafe_patterns[i], symbol, 0) == 0)
 			return true;
 	return false;
 }

@@ -68,6 +68,10 @@ int resolver_add(struct resolver *resolver, const char *spelling, struct probe_p
 int resolver_explain_failure(struct resolver *resolver, const struct probe_point *point, int code,
 			     struct error *error);
 
+/* Visits the start of each function that ftrace can hook, and that is safe to. */
+void resolver_each_traceable(struct resolver *resolver, void (*visit)(void *context, uint64_t addr),
+			     void *context);
+
 struct listing {
 	const char *name; /* as a target */
 	enum place_kind place;

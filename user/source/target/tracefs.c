@@ -83,7 +83,7 @@ static void take_event(struct tracefs *tracefs, const char *line)
 /* "nft_do_chain [nf_tables]" */
 static void take_traceable(struct tracefs *tracefs, const char *line)
 {
-	*names_at(&tracefs->traceable, first_word(tracefs, line)) = true;
+	++*names_at(&tracefs->traceable, first_word(tracefs, line));
 }
 
 /* "0xffffffff81036b50-0xffffffff81036bd0\tdo_int3" */

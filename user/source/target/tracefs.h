@@ -32,7 +32,8 @@ void tracefs_read_events(struct tracefs *tracefs);
 /* 0 if there is no such event. */
 uint32_t tracefs_event_id(const char *category, const char *name);
 
-/* The functions that ftrace can hook; NULL if unknown. The kernel is slow to list them. */
+/* How many functions of each name ftrace can hook; NULL if unknown. The kernel is slow to list
+ * them. */
 const struct names *tracefs_traceable(struct tracefs *tracefs);
 
 /* False also if the kprobe blacklist cannot be read. */

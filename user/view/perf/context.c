@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include "base/text.h"
+#include "code/function.h"
 #include "code/listing.h"
 #include "decode/perf/additions.h"
 #include "symbol/image.h"
@@ -280,21 +281,26 @@ static void describe_function(struct perf_context *context, struct site *site, u
 	describe_code(context, start, MIN(site->symbol->size, LARGEST_FUNCTION));
 }
 
-/* Whether a conditional that fell through counts depends on whether it leads to a thunk. */
-static void describe_conditional_exits(struct perf_context *context, const struct site *site,
-				       uint64_t addr)
+/* Whether a conditional that fell through counts depends on whether it leads to a thunk. A
+ * function's graph needs the names of all that it leads to, and its cold parts. */
+static void describe_ways_out(struct perf_context *context, const struct site *site, uint64_t addr,
+			      bool all)
 {
 	struct machine *machine = context->sample->machine;
 	struct code_address start = code_minus(site_code(site, addr), site_symbol_offset(site));
-	struct insn_list code = { 0 };
+	struct function_code code = { 0 };
 
-	code_list(machine, start, MIN(site->symbol->size, LARGEST_FUNCTION), &code);
-	vec_for_each(listed, &code)
-		if (listed->insn.type == BRANCH_COND &&
+	if (all)
+		function_read(&code, machine, start.addr);
+	else
+		code_list(machine, start, MIN(site->symbol->size, LARGEST_FUNCTION), &code.insns);
+	vec_for_each(listed, &code.insns)
+		if ((all ? listed->insn.flags & INSN_HAS_TARGET
+			 : listed->insn.type == BRANCH_COND) &&
 		    listed->insn.target - start.addr >= site->symbol->size)
 			describe_function(context, machine_site(machine, 0, listed->insn.target),
 					  listed->insn.target);
-	vec_free(&code);
+	function_free(&code);
 }
 
 static void describe_place(struct perf_context *context, struct site *site, uint64_t addr)
@@ -304,7 +310,7 @@ static void describe_place(struct perf_context *context, struct site *site, uint
 		return;
 	describe_function(context, site, addr);
 	if (site->symbol && is_kernel_address(addr) && is_new(context, site->symbol, 2))
-		describe_conditional_exits(context, site, addr);
+		describe_ways_out(context, site, addr, context->sample->flags & SAMPLE_HAS_RETVAL);
 }
 
 /* Code without a symbol has no function to take whole. */

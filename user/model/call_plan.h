@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* What to log inside the calls of the targets. A source asks a planner, once it knows the machine.
+ */
+#ifndef BRANCHSNOOP_MODEL_CALL_PLAN_H
+#define BRANCHSNOOP_MODEL_CALL_PLAN_H
+
+#include "base/error.h"
+#include "base/vec.h"
+#include "model/target.h"
+
+enum {
+	MOST_BLOCK_PROBES = 256,
+	PROBE_CHOICES = 4,
+};
+
+struct block_probe {
+	uint64_t function;
+	uint64_t choices[PROBE_CHOICES]; /* instructions, best first; then 0 */
+	uint8_t pointer; /* a register to log, by its number in the encoding; or 0xff */
+};
+
+/* A zeroed one logs nothing: each call is an ordinary hit at its return. */
+struct call_plan {
+	bool logs_calls;
+	bool arms_everything;
+	VEC(uint64_t) callees; /* functions whose entries and exits are logged */
+	VEC(struct block_probe) probes;
+};
+
+struct call_means {
+	struct machine *machine;
+	VEC(const struct target *) targets; /* none if the calls are system calls */
+	unsigned int depth; /* of the branch records; 0 if there are none */
+	bool can_arm_many; /* else each callee takes as long to attach as two probes */
+};
+
+struct call_planner {
+	int (*plan)(void *context, const struct call_means *means, struct call_plan *plan,
+		    struct error *error);
+	void *context;
+};
+
+static inline void call_plan_free(struct call_plan *plan)
+{
+	vec_free(&plan->callees);
+	vec_free(&plan->probes);
+}
+
+#endif

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+/* System calls by their numbers, from the running kernel's own table. */
+#ifndef BRANCHSNOOP_SOURCE_TARGET_SYSCALLS_H
+#define BRANCHSNOOP_SOURCE_TARGET_SYSCALLS_H
+
+#include "symbol/machine.h"
+
+struct system_call {
+	const char *name; /* as programs know it; NULL if unknown */
+	uint64_t function; /* 0 if unknown */
+};
+
+/* @table is the address of the kernel's sys_call_table, or 0. */
+struct system_call system_call_by_number(struct machine *machine, uint64_t table, uint64_t number);
+
+#endif

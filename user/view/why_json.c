@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include "model/error_code.h"
+#include "view/branch.h"
+#include "view/location.h"
+#include "view/why.h"
+
+enum {
+	SCHEMA = 1
+};
+
+static void json_place(struct json *json, const char *key, struct frame place)
+{
+	if (place.site)
+		json_location(json, key, place.site, place.addr);
+	else
+		json_null(json, key);
+}
+
+static void json_signed_if(struct json *json, const char *key, bool known, int64_t value)
+{
+	if (known)
+		json_signed(json, key, value);
+	else
+		json_null(json, key);
+}
+
+static void add_chain(struct json *json, const struct outcome *outcome,
+		      const struct explanation *explanation)
+{
+	json_open_array(json, "chain");
+	vec_for_each(level, &explanation->chain) {
+		bool is_first = level == explanation->chain.at;
+
+		json_open_object(json, NULL);
+		json_string(json, "function", level->function);
+		json_signed_if(json, "retval", outcome->has_one_result,
+			       is_first ? outcome->result : level->result);
+		json_string(json, "errno",
+			    error_code_name(is_first ? outcome->result : level->result));
+		json_place(json, "call", level->call);
+		json_place(json, "tested_at", level->test);
+		json_close_object(json);
+	}
+	json_close_array(json);
+}
+
+static void add_condition(struct json *json, const struct verdict_place *place)
+{
+	json_open_array(json, "condition");
+	vec_for_each(check, &place->checks) {
+		bool is_select = place->kind == DECIDED_BY_SELECT &&
+				 check == &place->checks.at[place->checks.count - 1];
+
+		json_open_object(json, NULL);
+		json_place(json, "at", check->at);
+		json_string(json, "compare", check->compare[0] ? check->compare : NULL);
+		json_string(json, "instruction", check->text);
+		json_bool_if(json, "taken", !is_select, check->is_taken);
+		json_close_object(json);
+	}
+	json_close_array(json);
+}
+
+static void add_decision(struct json *json, const struct verdict_place *place)
+{
+	static const char *const kinds[] = { [DECIDED_UNKNOWN] = "unknown",
+					     [DECIDED_BY_BRANCH] = "branch",
+					     [DECIDED_BY_SELECT] = "select",
+					     [DECIDED_BY_CALLEE] = "callee" };
+	static const char *const doubts[] = {
+		[DOUBT_UNREADABLE] = "unreadable", [DOUBT_UNSEEN] = "unseen",
+		[DOUBT_NO_FIT] = "no_fit",	   [DOUBT_AMBIGUOUS] = "ambiguous",
+		[DOUBT_COMPUTED] = "computed",	   [DOUBT_UNCONDITIONAL] = "unconditional"
+	};
+
+	json_open_object(json, "decided_at");
+	json_string(json, "kind", kinds[place->kind]);
+	json_place(json, "from", place->from);
+	json_place(json, "to", place->to);
+	json_bool_if(json, "taken", place->kind == DECIDED_BY_BRANCH, place->is_taken);
+	json_string(json, "callee", place->callee);
+	json_signed_if(json, "callee_retval", place->knows_callee_result, place->callee_result);
+	json_string(json, "reason", doubts[place->doubt]);
+	add_condition(json, place);
+	json_close_object(json);
+}
+
+static void add_outcome(struct json *json, const struct outcome *outcome)
+{
+	static const char *const kinds[] = { [OUTCOME_SUCCESS] = "success",
+					     [OUTCOME_TRUE] = "true",
+					     [OUTCOME_FALSE] = "false",
+					     [OUTCOME_NULL] = "null",
+					     [OUTCOME_ERROR] = "error" };
+
+	json_open_object(json, NULL);
+	json_string(json, "kind", kinds[outcome->kind]);
+	json_signed_if(json, "retval", outcome->has_one_result, outcome->result);
+	json_string(json, "errno", error_code_name(outcome->result));
+	json_unsigned(json, "count", outcome->count);
+	json_open_array(json, "paths");
+	vec_for_each(path, &outcome->paths) {
+		const struct explanation *explanation = &(*path)->explanation;
+
+		json_open_object(json, NULL);
+		json_unsigned(json, "count", (*path)->count);
+		add_chain(json, outcome, explanation);
+		add_decision(json, &explanation->decided_at);
+		json_branches(json, "branches", explanation->branches.at,
+			      explanation->branches.count);
+		json_close_object(json);
+	}
+	json_close_array(json);
+	json_close_object(json);
+}
+
+static void add_failure(struct json *json, const char *key, const struct failure *failure)
+{
+	json_open_object(json, key);
+	json_string(json, "syscall", failure->name);
+	json_unsigned(json, "number", failure->number);
+	json_signed(json, "retval", failure->result);
+	json_string(json, "errno", error_code_name(failure->result));
+	json_string(json, "path", failure->path[0] ? failure->path : NULL);
+	json_unsigned(json, "time_ns", failure->time_ns);
+	json_unsigned_if(json, "pid", failure->pid, failure->pid);
+	json_unsigned_if(json, "tid", failure->tid, failure->tid);
+	json_string(json, "comm", failure->comm);
+	json_close_object(json);
+}
+
+static void add_failures(struct json *json, const struct failures *failures)
+{
+	if (failures->count)
+		add_failure(json, "explained", &failures->chosen);
+	else
+		json_null(json, "explained");
+	json_unsigned(json, "failure_count", failures->count);
+	json_open_array(json, "failures");
+	for (uint64_t back = 0; back < failures->latest.count; back++)
+		add_failure(json, NULL, failures_from_last(failures, back));
+	json_close_array(json);
+}
+
+void why_write_json(struct writer *out, const struct answer *answer)
+{
+	struct json json = { .out = out };
+
+	json_open_object(&json, NULL);
+	json_unsigned(&json, "schema", SCHEMA);
+	json_string(&json, "function", answer->function);
+	json_string(&json, "source", origin_name(answer->origin));
+	json_unsigned(&json, "calls", answer->outcomes->calls);
+	json_unsigned(&json, "lost", answer->lost);
+	json_open_array(&json, "outcomes");
+	vec_for_each(outcome, &answer->outcomes->groups)
+		add_outcome(&json, *outcome);
+	json_close_array(&json);
+	json_string(&json, "next_command", answer->next_command);
+	if (answer->failures)
+		add_failures(&json, answer->failures);
+	json_close_object(&json);
+	json_end_line(&json);
+}

@@ -1,0 +1,406 @@
+// SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "model/error_code.h"
+#include "view/branch.h"
+#include "view/location.h"
+#include "view/source_file.h"
+#include "view/why.h"
+
+enum {
+	FAILURES_SHOWN = 8,
+	PATH_COUNTS_SHOWN = 6,
+	RESULT_SIZE = 32,
+};
+
+struct page {
+	struct pen pen;
+	struct why_style style;
+	const struct outcomes *outcomes;
+	struct source_files sources;
+	size_t indent;
+	bool is_in_line; /* the next line's indent is already written */
+};
+
+static void begin_line(struct page *page)
+{
+	write_spaces(page->pen.out, page->is_in_line ? 0 : page->indent);
+	page->is_in_line = false;
+}
+
+static void end_line(struct page *page)
+{
+	write_char(page->pen.out, '\n');
+}
+
+static int format_result(char text[RESULT_SIZE], int64_t result)
+{
+	const char *error = error_code_name(result);
+
+	if (error)
+		return snprintf(text, RESULT_SIZE, "-%s", error);
+	return snprintf(text, RESULT_SIZE, result < INT32_MIN ? "0x%" PRIx64 : "%" PRId64, result);
+}
+
+static void write_result(struct pen pen, int64_t result)
+{
+	char text[RESULT_SIZE];
+
+	format_result(text, result);
+	pen_write(pen, result < 0 ? COLOR_TROUBLE : COLOR_PLAIN, text);
+}
+
+static size_t format_outcome(char text[RESULT_SIZE], const struct outcome *outcome)
+{
+	static const char *const words[] = { [OUTCOME_SUCCESS] = "success",
+					     [OUTCOME_TRUE] = "true",
+					     [OUTCOME_FALSE] = "false",
+					     [OUTCOME_NULL] = "NULL" };
+	bool is_number = outcome->kind == OUTCOME_ERROR ||
+			 (outcome->kind == OUTCOME_SUCCESS && outcome->has_one_result);
+
+	return (size_t)(is_number ? format_result(text, outcome->result)
+				  : snprintf(text, RESULT_SIZE, "%s", words[outcome->kind]));
+}
+
+static void write_place(struct pen pen, struct frame place)
+{
+	const struct source_place *source = site_source(place.site);
+	struct location_text location;
+
+	location_format(&location, place.site, place.addr);
+	pen_write(pen, COLOR_TARGET, location.text);
+	if (source) {
+		write_text(pen.out, "  ");
+		write_source_place(pen, source);
+	}
+}
+
+static void write_name(struct pen pen, const char *name)
+{
+	pen_write_untrusted(pen, COLOR_PLAIN, name ? name : "an unknown function");
+}
+
+/* Where a call lies in the function itself says more than the helper that it was inlined from. */
+static void write_call_site(struct pen pen, struct frame call)
+{
+	const struct source_place *source = site_source(call.site);
+	const struct inlined_call *outermost = source && source->inlined_count
+						       ? &source->inlined[source->inlined_count - 1]
+						       : NULL;
+
+	if (!source) {
+		write_format(pen.out, "+0x%" PRIx64, site_symbol_offset(call.site));
+		return;
+	}
+	pen_write_untrusted(pen, COLOR_PLAIN,
+			    outermost && outermost->file ? outermost->file : source->file);
+	write_format(pen.out, ":%u", outermost && outermost->file ? outermost->line : source->line);
+}
+
+static void write_level(struct page *page, const struct level *level, size_t width)
+{
+	struct pen pen = page->pen;
+
+	begin_line(page);
+	write_name(pen, level->function);
+	write_spaces(pen.out,
+		     width - MIN(width, level->function ? strlen(level->function) : width));
+	write_text(pen.out, " = ");
+	write_result(pen, level->result);
+	if (level->test.site) {
+		pen_write(pen, COLOR_DOUBT, "  made at ");
+		write_call_site(pen, level->test);
+		pen_write(pen, COLOR_DOUBT, ", after it tested the next");
+	} else if (level->call.site) {
+		pen_write(pen, COLOR_ASIDE, "  from the call at ");
+		write_call_site(pen, level->call);
+	}
+	end_line(page);
+}
+
+static void write_chain(struct page *page, const struct explanation *explanation)
+{
+	size_t width = 0;
+
+	vec_for_each(level, &explanation->chain)
+		width = MAX(width, level->function ? strlen(level->function) : 0);
+	vec_for_each(level, &explanation->chain)
+		write_level(page, level, width);
+}
+
+static void write_share(struct pen pen, struct contrast contrast, const char *what)
+{
+	write_unsigned(pen.out, contrast.same);
+	if (contrast.unknown)
+		write_format(pen.out, " to %" PRIu64, contrast.same + contrast.unknown);
+	write_format(pen.out, " of %" PRIu64 " %s", contrast.calls, what);
+}
+
+static void write_contrast(struct page *page, const struct outcome *outcome,
+			   const struct verdict_place *place)
+{
+	bool is_bool = outcome->kind == OUTCOME_TRUE || outcome->kind == OUTCOME_FALSE;
+
+	write_text(page->pen.out, " in ");
+	write_share(page->pen, outcome_contrast(outcome, outcome, place),
+		    is_bool ? "such calls" : "failures");
+	vec_for_each(other, &page->outcomes->groups) {
+		if (*other == outcome || (!is_bool && (*other)->kind != OUTCOME_SUCCESS))
+			continue;
+		write_text(page->pen.out, ", ");
+		write_share(page->pen, outcome_contrast(*other, outcome, place),
+			    is_bool ? "others" : "successes");
+	}
+}
+
+static size_t width_of(const struct check *check)
+{
+	return (check->compare[0] ? strlen(check->compare) + strlen(" ; ") : 0) +
+	       strlen(check->text);
+}
+
+/* @outcome is NULL if the decision is a callee's, whose other calls were not kept. */
+static void write_checks(struct page *page, const struct outcome *outcome,
+			 const struct verdict_place *place)
+{
+	struct writer *out = page->pen.out;
+	size_t width = 0;
+
+	vec_for_each(check, &place->checks)
+		width = MAX(width, width_of(check));
+	vec_for_each(check, &place->checks) {
+		bool is_last = check == &place->checks.at[place->checks.count - 1];
+		bool is_select = is_last && place->kind == DECIDED_BY_SELECT;
+
+		begin_line(page);
+		pen_color(page->pen, is_last ? COLOR_PLAIN : COLOR_ASIDE);
+		write_format(out, "%s%s%s", check->compare, check->compare[0] ? " ; " : "",
+			     check->text);
+		write_spaces(out, width - width_of(check) + 3);
+		write_text(out, is_select	  ? "chosen without a jump"
+				: check->is_taken ? "taken"
+						  : "not taken");
+		if (is_last && !is_select && outcome)
+			write_contrast(page, outcome, place);
+		pen_color(page->pen, COLOR_PLAIN);
+		end_line(page);
+	}
+}
+
+static void write_source_lines(struct page *page, const struct verdict_place *place)
+{
+	const char *last = NULL;
+
+	vec_for_each(check, &place->checks) {
+		const struct source_place *source = site_source(check->at.site);
+		const char *line = source ? source_line(&page->sources, source) : NULL;
+
+		if (!line || line == last)
+			continue;
+		begin_line(page);
+		write_format(page->pen.out, "%u | ", source->line);
+		pen_write_untrusted(page->pen, COLOR_PLAIN, last = line);
+		end_line(page);
+	}
+}
+
+static void write_callee(struct pen pen, const struct verdict_place *place)
+{
+	write_name(pen, place->callee);
+	if (place->knows_callee_result) {
+		write_text(pen.out, " = ");
+		write_result(pen, place->callee_result);
+	}
+}
+
+static void write_headline(struct page *page, const struct verdict_place *place)
+{
+	static const char *const doubts[] = {
+		[DOUBT_UNREADABLE] = "the function's code cannot be read",
+		[DOUBT_UNSEEN] = "the inside of this call was not seen",
+		[DOUBT_NO_FIT] = "what was seen fits no path through the function's code",
+		[DOUBT_AMBIGUOUS] = "the records do not reach back to the decision",
+		[DOUBT_COMPUTED] = "no branch decides it; it is loaded or computed at ",
+		[DOUBT_UNCONDITIONAL] =
+			"no branch decides it; it is an argument, or always the same",
+	};
+	struct pen pen = page->pen;
+
+	begin_line(page);
+	if (place->doubt) {
+		pen_write(pen, COLOR_DOUBT, "unknown: ");
+		write_text(pen.out, doubts[place->doubt]);
+	} else if (place->kind == DECIDED_BY_CALLEE) {
+		write_text(pen.out, "decided inside ");
+		write_callee(pen, place);
+		write_text(pen.out, ", called at ");
+	} else {
+		write_text(pen.out, "decided at ");
+	}
+	if (place->from.site)
+		write_place(pen, place->from);
+	end_line(page);
+}
+
+static void write_decision(struct page *page, const struct outcome *outcome,
+			   const struct explanation *explanation)
+{
+	const struct verdict_place *place = &explanation->decided_at;
+
+	write_headline(page, place);
+	if (page->style.shows_source)
+		write_source_lines(page, place);
+	write_checks(page, explanation->chain.count == 1 ? outcome : NULL, place);
+	if (place->kind != DECIDED_BY_CALLEE && place->callee) {
+		begin_line(page);
+		write_text(page->pen.out, "which tests the result of ");
+		write_callee(page->pen, place);
+		end_line(page);
+	}
+}
+
+static void write_path(struct page *page, const struct path *path)
+{
+	const struct branch_buffer *branches = &path->explanation.branches;
+	struct branch_style style = { .finds_shape = true };
+	struct capture capture = { .origin = ORIGIN_PROBES };
+
+	write_format(page->pen.out, "  %" PRIu64 " call%s by ", path->count, plural(path->count));
+	write_text(page->pen.out,
+		   branches->count ? "this path:\n" : "a path with no known branch\n");
+	write_branches(
+		page->pen, &style,
+		&(struct sample){ &capture, .branches = branches->at, .count = branches->count });
+	branch_style_free(&style);
+}
+
+static void write_paths(struct page *page, struct path *const *paths, size_t count)
+{
+	for (size_t i = 0; page->style.shows_paths && i < count; i++)
+		write_path(page, paths[i]);
+	if (page->style.shows_paths || count < 2)
+		return;
+	begin_line(page);
+	pen_color(page->pen, COLOR_ASIDE);
+	write_format(page->pen.out, "by %zu paths, of ", count);
+	for (size_t i = 0; i < MIN(count, PATH_COUNTS_SHOWN); i++)
+		write_format(page->pen.out, "%s%" PRIu64, i ? ", " : "", paths[i]->count);
+	write_format(page->pen.out, "%s calls; --paths shows them",
+		     count > PATH_COUNTS_SHOWN ? ", ..." : "");
+	pen_color(page->pen, COLOR_PLAIN);
+	end_line(page);
+}
+
+/* A row for each decision. Successes need no explaining, and make one. */
+static void write_outcome(struct page *page, const struct outcome *outcome, int count_width)
+{
+	bool is_success = outcome->kind == OUTCOME_SUCCESS;
+	struct path *const *paths = outcome->paths.at, *const *end = paths + outcome->paths.count;
+	char label[RESULT_SIZE];
+	size_t length = format_outcome(label, outcome);
+
+	for (size_t count; paths < end; paths += count) {
+		const struct explanation *explanation = &paths[0]->explanation;
+
+		for (count = 1;
+		     paths + count < end &&
+		     (is_success || paths[count]->decision_key == paths[0]->decision_key);)
+			count++;
+		write_format(page->pen.out, "  %*" PRIu64 "  ", count_width,
+			     is_success ? outcome->count : paths[0]->decision_count);
+		pen_write(page->pen, outcome->kind >= OUTCOME_NULL ? COLOR_TROUBLE : COLOR_PLAIN,
+			  label);
+		write_spaces(page->pen.out,
+			     is_success ? 0 : page->indent - length - (size_t)count_width - 4);
+		page->is_in_line = !is_success;
+		if (explanation->chain.count > 1)
+			write_chain(page, explanation);
+		if (is_success)
+			end_line(page);
+		else
+			write_decision(page, outcome, explanation);
+		write_paths(page, paths, count);
+	}
+}
+
+static void write_outcomes(struct page *page, const char *function)
+{
+	const struct outcomes *outcomes = page->outcomes;
+	int count_width = snprintf(NULL, 0, "%" PRIu64, outcomes->calls);
+	char label[RESULT_SIZE];
+
+	pen_write_untrusted(page->pen, COLOR_TARGET, function);
+	write_format(page->pen.out, ": %" PRIu64 " call%s\n", outcomes->calls,
+		     plural(outcomes->calls));
+	vec_for_each(outcome, &outcomes->groups) {
+		size_t indent = 6 + (size_t)count_width + format_outcome(label, *outcome);
+
+		page->indent = MAX(page->indent, indent);
+	}
+	vec_for_each(outcome, &outcomes->groups)
+		write_outcome(page, *outcome, count_width);
+}
+
+static void write_failure(struct pen pen, const struct failure *failure)
+{
+	if (failure->name)
+		pen_write_untrusted(pen, COLOR_PLAIN, failure->name);
+	else
+		write_format(pen.out, "system call %" PRIu64, failure->number);
+	if (failure->path[0]) {
+		write_text(pen.out, " \"");
+		pen_write_untrusted(pen, COLOR_PLAIN, failure->path);
+		write_char(pen.out, '"');
+	}
+	write_text(pen.out, " = ");
+	write_result(pen, failure->result);
+}
+
+static void write_failures(struct page *page, const struct failures *failures)
+{
+	struct pen pen = page->pen;
+	const struct failure *chosen = &failures->chosen;
+	struct path *const *path = page->outcomes->groups.at[0]->paths.at;
+
+	write_format(pen.out, "%" PRIu64 " system call%s failed%s:\n", failures->count,
+		     plural(failures->count), failures->count > 1 ? ", last first" : "");
+	for (uint64_t back = 0; back < MIN(failures->count, FAILURES_SHOWN); back++) {
+		const struct failure *failure = failures_from_last(failures, back);
+
+		pen_write(pen, COLOR_TARGET, failure->serial == chosen->serial ? "> " : "  ");
+		write_failure(pen, failure);
+		end_line(page);
+	}
+	if (failures->count > FAILURES_SHOWN)
+		write_format(pen.out, "  and %" PRIu64 " more; -x and syscall:NAME pick another\n",
+			     failures->count - FAILURES_SHOWN);
+	end_line(page);
+	write_failure(pen, chosen);
+	write_text(pen.out, ", in ");
+	pen_write_untrusted(pen, COLOR_PLAIN, chosen->comm);
+	write_format(pen.out, " %" PRIu32 "\n", chosen->pid);
+	page->indent = 2;
+	write_chain(page, &path[0]->explanation);
+	page->indent = 4;
+	write_decision(page, NULL, &path[0]->explanation);
+	write_paths(page, path, 1);
+}
+
+void why_write_text(struct pen pen, const struct answer *answer, struct why_style style)
+{
+	struct page page = { pen, style, answer->outcomes, .sources.tree = style.source_tree };
+
+	if (!answer->failures)
+		write_outcomes(&page, answer->function);
+	else if (answer->failures->count)
+		write_failures(&page, answer->failures);
+	if (answer->next_command) {
+		write_text(pen.out, "\nTo go further down:\n  ");
+		pen_write_untrusted(pen, COLOR_PLAIN, answer->next_command);
+		end_line(&page);
+	}
+	source_files_free(&page.sources);
+}
