@@ -224,6 +224,9 @@ static void settle_request(struct export_job *job)
 	options->files.shows_progress = job->path || !isatty(STDOUT_FILENO);
 	options->raw |= traits & FORMAT_IS_VERBATIM && reads_files(job) && !options->no_fold;
 	options->no_fold |= traits & (FORMAT_NEEDS_THUNKS | FORMAT_IS_VERBATIM);
+	/* Block probes give each call anyway, and its branches only if it is not asked for. */
+	options->wants_calls =
+		traits & FORMAT_SHOWS_OUTCOMES && options->live.source != SOURCE_PROBES;
 	options->live.want_caller =
 		traits & FORMAT_SHOWS_CALLERS || by == TABLE_CALLER || by == TABLE_PATH;
 	options->live.want_indirect_sites = by == TABLE_INDIRECT;

@@ -37,6 +37,7 @@ enum format_trait {
 	FORMAT_IS_VERBATIM = 1 << 7, /* from a file, implies --raw */
 	FORMAT_STREAMS = 1 << 8, /* keeps no site from one sample to the next */
 	FORMAT_TAKES_INDIRECT_SITES = 1 << 9,
+	FORMAT_SHOWS_OUTCOMES = 1 << 10,
 };
 
 struct export_format {

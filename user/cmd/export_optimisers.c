@@ -109,8 +109,8 @@ static int explain_lack(const struct export_job *job, const char *what, struct e
 		error_cause(error, "without the code that ran, a trace does not tell its branches");
 		return error_fix(error, "give the programs with --symfs DIR or --binary FILE");
 	}
-	if (capture->origin == ORIGIN_CALLCHAIN)
-		error_cause(error, "it holds call stacks, not branch records");
+	if (!origin_has_entries(capture->origin))
+		error_cause(error, "it holds call stacks or probes, not branch records");
 	else if (capture->origin == ORIGIN_SPE)
 		error_cause(error, "SPE samples single branches, which only the bolt format takes");
 	else if (!capture_has_ranges(capture))

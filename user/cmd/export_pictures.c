@@ -78,6 +78,8 @@ struct page {
 	struct tally *tally;
 	struct code_ranges ranges;
 	struct code_copies code;
+	struct results results;
+	bool explains_results;
 	struct arena function_starts;
 	const char *host;
 };
@@ -93,6 +95,7 @@ static void *start_page(struct export_job *job)
 	page->tally = tally_new((struct tally_options){ tables, .raw = job->options.raw });
 	page->paths = (struct profile){ .by_function = true, .memory_limit = PAGE_PATH_MEMORY };
 	page->ranges.is_for_reading = true;
+	page->explains_results = !job->options.raw && !job->options.no_fold;
 	return page;
 }
 
@@ -114,6 +117,8 @@ static void take_for_page(void *state, const struct sample *sample)
 	profile_add(&page->paths, sample, &page->drawing.way);
 	code_ranges_add(&page->ranges, sample);
 	code_copies_update(&page->code, &page->ranges, sample);
+	if (page->explains_results)
+		results_add(&page->results, sample);
 }
 
 static int finish_page(void *state, struct export_job *job, struct error *error)
@@ -127,6 +132,7 @@ static int finish_page(void *state, struct export_job *job, struct error *error)
 	(void)error;
 	tally_roll_up(page->tally, &page->ranges, &page->function_starts);
 	profile_finish(&page->paths, 0);
+	results_sort(&page->results);
 	call_graph_take(&graph, &page->drawing.counts, GRAPH_LINKS);
 	listing_take(&branches, page->tally, TABLE_BRANCH, NULL);
 	flows_take(&flows, &branches, &page->ranges, &page->code, PAGE_FUNCTIONS);
@@ -139,6 +145,7 @@ static int finish_page(void *state, struct export_job *job, struct error *error)
 						      .tally = page->tally,
 						      .branches = &branches,
 						      .flows = &flows,
+						      .results = &page->results,
 						      .rows = export_limit(job, PAGE_ROWS) });
 	flows_free(&flows);
 	listing_free(&branches);
@@ -155,6 +162,7 @@ static void release_page(void *state)
 	tally_free(page->tally);
 	code_ranges_free(&page->ranges);
 	code_copies_free(&page->code);
+	results_free(&page->results);
 	arena_free(&page->function_starts);
 	free(page);
 }
@@ -162,7 +170,8 @@ static void release_page(void *state)
 const struct export_format html_export = {
 	.name = "html",
 	.endings = { "htm" },
-	.traits = FORMAT_TAKES_LIMIT | FORMAT_SHOWS_CALLERS | FORMAT_TAKES_INDIRECT_SITES,
+	.traits = FORMAT_TAKES_LIMIT | FORMAT_SHOWS_CALLERS | FORMAT_SHOWS_OUTCOMES |
+		  FORMAT_TAKES_INDIRECT_SITES,
 	.start = start_page,
 	.take = take_for_page,
 	.finish = finish_page,

@@ -6,6 +6,7 @@
 #include "analysis/profile/call_graph.h"
 #include "analysis/profile/flow.h"
 #include "analysis/profile/profile.h"
+#include "analysis/profile/results.h"
 #include "base/writer.h"
 
 struct page_content {
@@ -17,6 +18,7 @@ struct page_content {
 	const struct tally *tally; /* rolled up */
 	const struct listing *branches; /* its branch table */
 	const struct flows *flows;
+	const struct results *results;
 	size_t rows; /* the most that a table shows; 0 for as many as there is room for */
 };
 

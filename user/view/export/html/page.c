@@ -66,11 +66,14 @@ static void write_summary(struct markup *page, const struct page_content *conten
 	markup_put(page, "</dl>\n</header>\n");
 }
 
-static void write_navigation(struct markup *page)
+static void write_navigation(struct markup *page, const struct page_content *content)
 {
+	markup_put(page, "<nav>\n<a href=\"#graph\">Graph</a>\n");
+	if (content->results->functions.count)
+		markup_put(page, "<a href=\"#outcomes\">Outcomes</a>\n");
 	markup_put(
 		page,
-		"<nav>\n<a href=\"#graph\">Graph</a>\n<a href=\"#tables\">Tables</a>\n"
+		"<a href=\"#tables\">Tables</a>\n"
 		"<a href=\"#functions\">Functions</a>\n<a href=\"#cycles\">Cycles</a>\n"
 		"<input id=\"search\" type=\"search\" placeholder=\"Search names\" aria-label=\"Search names\" hidden>\n"
 		"<button id=\"theme\" type=\"button\" hidden>Light or dark</button>\n</nav>\n");
@@ -82,9 +85,10 @@ void export_html(struct writer *out, const struct page_content *content)
 
 	write_head(&page, content);
 	write_summary(&page, content);
-	write_navigation(&page);
+	write_navigation(&page, content);
 	markup_put(&page, "<main>\n");
 	html_graph(&page, content);
+	html_outcomes(&page, content);
 	html_tables(&page, content);
 	html_functions(&page, content);
 	html_histograms(&page, content);

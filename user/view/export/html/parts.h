@@ -11,10 +11,12 @@ enum {
 	ROOM_FOR_TABLE = 300 * 1000,
 	ROOM_FOR_FUNCTIONS = 1500 * 1000,
 	ROOM_FOR_FUNCTION = 150 * 1000,
+	ROOM_FOR_OUTCOMES = 200 * 1000,
 	ROOM_FOR_HISTOGRAMS = 250 * 1000,
 };
 
 void html_graph(struct markup *page, const struct page_content *content);
+void html_outcomes(struct markup *page, const struct page_content *content);
 void html_tables(struct markup *page, const struct page_content *content);
 void html_functions(struct markup *page, const struct page_content *content);
 void html_histograms(struct markup *page, const struct page_content *content);
