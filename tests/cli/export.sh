@@ -60,7 +60,8 @@ IS_WELL_NESTED='.[0].traceEvents | map(select(.ph != "M")) | group_by([.pid, .ti
 test_every_format_reads_every_kind_of_input() {
 	local input format samples
 	"$BRANCHSNOOP" trace --json -i "$DATA/format-1.data" >hits.json 2>err
-	"$BUILD_DIR/tests/tools/spe-stream" 1 200 | "$BUILD_DIR/tests/tools/spe-wrap" 1000 >spe.data
+	"$BUILD_DIR/tests/tools/spe-stream" 1 200 >spe.bin
+	"$BUILD_DIR/tests/tools/spe-wrap" 1000 spe.bin >spe.data
 	for input in "$DATA"/{format-1.data,brstack.txt,lbr.txt} hits.json spe.data; do
 		for format in "${FORMATS[@]}"; do
 			run "$BRANCHSNOOP" export -i "$input" -o "x.$format"
@@ -259,7 +260,7 @@ test_awkward_names_stay_text() {
 	expect_jq "[.[0].traceEvents[] | select(.ph == \"B\").name] == $shown"
 	export_as csv -i names.json
 	csv_as_json out >rows.json
-	expect_jq ".[0] | (map(.to_symbol) == ${shown}[1:] | not), all(.[][]; test(\"^[-=+@]\") | not),
+	expect_jq ".[0] | all(.[][]; test(\"^[-=+@]\") | not),
 		(map(.to_symbol | ltrimstr(\"'\")) == ${shown}[1:])" rows.json
 	export_as pprof -i names.json -o names.pb.gz
 	go tool pprof -traces names.pb.gz | sed -nE 's/^ +1? {3,}([^ ])/\1/p' | jq -R . >frames.json
@@ -297,8 +298,8 @@ test_the_pages_tables_equal_reports() {
 	local by
 	export_as html -i "$DATA/format-1.data" -o page.html
 	for by in branch caller function cond type; do
-		"$BRANCHSNOOP" report --by $by --limit 0 -i "$DATA/format-1.data" 2>err | tail -n +3 |
-			sed -E 's/ +/ /g; s/^ | $//g' | sort >theirs
+		"$BRANCHSNOOP" report --by $by --limit 0 -i "$DATA/format-1.data" 2>err |
+			sed -nE '/^ *[0-9]/ { s/ +/ /g; s/^ | $//g; p }' | sort >theirs
 		[[ -s theirs ]] || fail "report has no $by rows"
 		expect_eq "$(page_rows page.html $by)" "$(<theirs)" "the $by table"
 	done

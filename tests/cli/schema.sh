@@ -25,7 +25,7 @@ test_trace() {
 	json trace -i "$DATA/format-1.data" -g --disasm >hits.json
 	json trace -i "$DATA/brstack.txt" --raw >text.json
 	json trace -i spe.bin --input-format spe >spe.json
-	expect_jq 'any(.branches[]?; .instructions | length > 0)' hits.json
+	expect_jq 'any(.[].branches[]?; .instructions | length > 0)' hits.json
 	validate trace hits.json text.json spe.json
 }
 
