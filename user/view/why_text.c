@@ -236,7 +236,7 @@ static void write_headline(struct page *page, const struct verdict_place *place)
 	} else if (place->kind == DECIDED_BY_CALLEE) {
 		write_text(pen.out, "decided inside ");
 		write_callee(pen, place);
-		write_text(pen.out, ", called at ");
+		write_text(pen.out, place->from.site ? ", called at " : "");
 	} else {
 		write_text(pen.out, "decided at ");
 	}

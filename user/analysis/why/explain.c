@@ -171,6 +171,30 @@ static bool describe(struct explanation *out, const struct inquiry *inquiry, str
 	return true;
 }
 
+/* Which of several sites made a call need not be known, to go on into that call. */
+static bool all_name_one_call(const struct decisions *found, const struct walk *walk)
+{
+	vec_for_each(decision, found)
+		if (decision->kind != DECIDED_BY_CALLEE || !decision->is_copied ||
+		    !call_made_by(walk, decision->move) ||
+		    call_made_by(walk, decision->move) != call_made_by(walk, found->at->move) ||
+		    move_destination(walk, decision->move) !=
+			    move_destination(walk, found->at->move))
+			return false;
+	return found->count > 1;
+}
+
+static void describe_call_from_anywhere(struct explanation *out, const struct inquiry *inquiry,
+					const struct study *study, const struct move *move)
+{
+	out->decided_at =
+		(struct verdict_place){ DECIDED_BY_CALLEE,
+					.to = graph_place(study->graph,
+							  move_destination(&study->walk, move)) };
+	consider_callee(out, inquiry, study, move, true);
+	out->chain.at->call = (struct frame){ 0 };
+}
+
 static enum doubt doubt_about(const struct decisions *found)
 {
 	if (found->count != 1)
@@ -188,6 +212,9 @@ static bool decide(struct explanation *out, const struct inquiry *inquiry, struc
 	enum doubt doubt = doubt_about(&found);
 	struct decision decision = found.count == 1 ? *found.at : (struct decision){ 0 };
 
+	const struct move *any_site =
+		all_name_one_call(&found, &study->walk) ? found.at->move : NULL;
+
 	vec_free(&found);
 	if (!doubt && !decision.is_repeated)
 		walk_narrow(&study->walk, decision.move);
@@ -199,7 +226,10 @@ static bool decide(struct explanation *out, const struct inquiry *inquiry, struc
 		return describe(out, inquiry, study, decision);
 	if (decision.move)
 		out->decided_at.from = graph_place(study->graph, decision.move->from->vertex->addr);
-	give_up(out, inquiry, study->graph, doubt);
+	if (any_site)
+		describe_call_from_anywhere(out, inquiry, study, any_site);
+	else
+		give_up(out, inquiry, study->graph, doubt);
 	return true;
 }
 

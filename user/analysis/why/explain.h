@@ -16,7 +16,8 @@ enum {
 struct level {
 	const char *function; /* or NULL */
 	int64_t result;
-	struct frame call; /* of the next level; its site is NULL in the last */
+	struct frame
+		call; /* of the next level; its site is NULL if there is none, or several fit */
 	struct frame test; /* where it tested that callee's result, to return another; likewise */
 };
 

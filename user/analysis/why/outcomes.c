@@ -53,7 +53,8 @@ static uint64_t decision_key(const struct explanation *explanation)
 	key = hash_pair(key, (uintptr_t)place->callee);
 	for (size_t i = 0; i + 1 < explanation->chain.count; i++)
 		key = hash_pair(key + (uint64_t)explanation->chain.at[i + 1].result,
-				(uintptr_t)explanation->chain.at[i].call.site);
+				(uintptr_t)explanation->chain.at[i].call.site ^
+					(uintptr_t)explanation->chain.at[i + 1].function);
 	return key;
 }
 
