@@ -104,6 +104,17 @@ static long poll_itself(void)
 	return epoll_ctl(fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){ 0 });
 }
 
+// Three epoll descriptors that watch one another in a ring, which the kernel finds by recursion.
+static long poll_in_a_ring(void)
+{
+	int fds[] = { epoll_create1(0), epoll_create1(0), epoll_create1(0) };
+	struct epoll_event event = { EPOLLIN, { 0 } };
+
+	epoll_ctl(fds[0], EPOLL_CTL_ADD, fds[1], &event);
+	epoll_ctl(fds[1], EPOLL_CTL_ADD, fds[2], &event);
+	return epoll_ctl(fds[2], EPOLL_CTL_ADD, fds[0], &event);
+}
+
 static long semaphores(void)
 {
 	return semget(IPC_PRIVATE, 0, 0600);
@@ -118,19 +129,13 @@ static const struct {
 	const char *name;
 	long (*call)(void);
 } cases[] = {
-	{ "key-size", key_size },
-	{ "value-size", value_size },
-	{ "max-segment", max_segment },
-	{ "map-flags", map_flags },
-	{ "sample-freq", sample_freq },
-	{ "socket-family", socket_family },
-	{ "listen", listen_on_datagrams },
-	{ "soft-limit", soft_limit },
-	{ "priority", priority },
-	{ "signal-stack", signal_stack },
-	{ "poll-itself", poll_itself },
-	{ "semaphores", semaphores },
-	{ "write-to-folder", write_to_folder },
+	{ "key-size", key_size },	   { "value-size", value_size },
+	{ "max-segment", max_segment },	   { "map-flags", map_flags },
+	{ "sample-freq", sample_freq },	   { "socket-family", socket_family },
+	{ "listen", listen_on_datagrams }, { "soft-limit", soft_limit },
+	{ "priority", priority },	   { "signal-stack", signal_stack },
+	{ "poll-itself", poll_itself },	   { "poll-ring", poll_in_a_ring },
+	{ "semaphores", semaphores },	   { "write-to-folder", write_to_folder },
 };
 
 int main(int argc, char **argv)

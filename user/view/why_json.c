@@ -78,6 +78,7 @@ static void add_decision(struct json *json, const struct verdict_place *place)
 	json_place(json, "from", place->from);
 	json_place(json, "to", place->to);
 	json_bool_if(json, "taken", place->kind == DECIDED_BY_BRANCH, place->is_taken);
+	json_place(json, "operand_from", place->operand);
 	json_string(json, "callee", place->callee);
 	json_signed_if(json, "callee_retval", place->knows_callee_result, place->callee_result);
 	json_string(json, "reason", doubts[place->doubt]);

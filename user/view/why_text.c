@@ -254,6 +254,12 @@ static void write_decision(struct page *page, const struct outcome *outcome,
 	if (page->style.shows_source)
 		write_source_lines(page, place);
 	write_checks(page, explanation->chain.count == 1 ? outcome : NULL, place);
+	if (place->operand.site && !place->callee) {
+		begin_line(page);
+		write_text(page->pen.out, "which compares a value from ");
+		write_place(page->pen, place->operand);
+		end_line(page);
+	}
 	if (place->kind != DECIDED_BY_CALLEE && place->callee) {
 		begin_line(page);
 		write_text(page->pen.out, "which tests the result of ");

@@ -303,6 +303,16 @@ static const struct move *call_that_filled(const struct move *move, home_t home)
 	return NULL;
 }
 
+const struct move *operand_setter(const struct move *move)
+{
+	const struct operand *operand = &move->from->vertex->effect.to;
+
+	while (operand->kind == OPERAND_REGISTER && (move = move->from->arrivals) && !move->other)
+		if (writes(move, operand->reg))
+			return move;
+	return NULL;
+}
+
 const struct move *tested_call(const struct move *move)
 {
 	const struct effect *effect = &move->from->vertex->effect;

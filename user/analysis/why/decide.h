@@ -35,6 +35,9 @@ void decisions_find(struct decisions *found, const struct walk *walk, struct val
 /* The instruction that set the flags which @move reads, or NULL. */
 const struct move *flags_setter(const struct move *move);
 
+/* The instruction that last wrote the register which the comparison @move reads, or NULL. */
+const struct move *operand_setter(const struct move *move);
+
 /* The call whose result the comparison @move tests, or NULL. */
 const struct move *tested_call(const struct move *move);
 

@@ -166,6 +166,9 @@ static bool describe(struct explanation *out, const struct inquiry *inquiry, str
 	checks_find(&place->checks, study->graph, &study->route, move);
 	place->is_conclusive =
 		!inquiry->depth && is_conclusive(study->graph, move, inquiry->result);
+	/* A compiler may give a select the line of any statement that it was made from. */
+	if (decision.kind == DECIDED_BY_SELECT && setter && (setter = operand_setter(setter)))
+		place->operand = graph_place(study->graph, setter->from->vertex->addr);
 	if (tested)
 		consider_callee(out, inquiry, study, tested, false);
 	return true;

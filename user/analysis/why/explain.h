@@ -36,6 +36,7 @@ struct verdict_place {
 	enum decision_kind kind;
 	enum doubt doubt;
 	struct frame from, to; /* sites are NULL where unknown */
+	struct frame operand; /* where the value that a select compares was made */
 	bool is_taken;
 	bool is_conclusive; /* going this way always gives this result */
 	const char *callee; /* whose result was returned, or tested; or NULL */

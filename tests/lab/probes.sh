@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# shellcheck shell=bash
+# --source probes, against the branch records of the same calls.
+# machines: 6.1
+
+commonest_taken() {
+	jq -cs "map(select(.retval == $1) | [.branches[] | select(.taken and .type == \"cond\" and
+		.from.symbol == \"array_map_alloc_check\") | [.from.offset, .to.offset]]) |
+		group_by(.) | max_by(length)[0]" out
+}
+
+test_paths_equal_the_hardwares() {
+	local recorded
+	guest 'branchsnoop trace --json array_map_alloc_check%return -- fail key-size 10'
+	recorded=$(commonest_taken 0)$(commonest_taken -22)
+	[[ $recorded == *'[['*'[['* ]] || fail "the records hold no conditionals: $recorded"
+	guest 'branchsnoop trace --json --source probes array_map_alloc_check%return -- fail key-size 10'
+	expect_hit_count 30
+	expect_hits 'all(.source == "probes" and all(.branches[]; (.after_gap | not) and .cycles == null))'
+	expect_eq "$(commonest_taken 0)$(commonest_taken -22)" "$recorded"
+}
+
+test_calls_that_sleep_stay_apart() {
+	guest 'branchsnoop report --json --source probes --by path common_nsleep%return -- calls -n 10 -t 15 -s 50000'
+	expect_jq '.[0] | .samples == 160 and .lost == 0 and (.rows | length == 1)'
+}
+
+test_recursive_calls_each_count() {
+	local calls
+	guest 'branchsnoop trace --json fexit:ep_loop_check_proc -- fail poll-ring'
+	calls=$(jq -s '.[-1].hits' out)
+	((calls > 3)) || fail "three epoll_ctl() calls made only $calls"
+	guest 'branchsnoop trace --json --source probes ep_loop_check_proc%return -- fail poll-ring'
+	expect_hit_count "$calls"
+	expect_hits 'all(.branches != []) and any(.branches[].to | .symbol == "ep_loop_check_proc" and .offset == 0)'
+}
+
+test_sigkill_removes_the_probes() {
+	start_tracer 'trace --source probes do_getpgid%return'
+	guest_raw 'grep -q do_getpgid /sys/kernel/debug/kprobes/list'
+	signal_tracer KILL
+	wait "$tracer" || true
+	guest 'cat /sys/kernel/debug/kprobes/list'
+	refuse_out do_getpgid
+}

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# shellcheck shell=bash
+# `why -- COMMAND`, from one failing call.
+# machines: debug
+
+source "$ROOT/tests/lib/failures.sh"
+
+test_mount() {
+	why_until_decided '-- mount -t tmpfs -o mode=99z x /tmp'
+	expect_jq '.[0] | .explained.syscall == "mount" and .failure_count > 1 and (.failures | map(.time_ns) | . == (sort | reverse))'
+	expect_jq '.[0].outcomes[0].paths[0] | .decided_at.callee == "kstrtouint" and
+		(.chain | length >= 9 and all(.retval == -22) and (map(.function) |
+			.[0] == "__x64_sys_mount" and contains(["vfs_parse_fs_param"])))'
+	expect_decision fs_param_is_u32 EINVAL branch true fs/fs_parser.c:221
+}
+
+check_command() {
+	why_until_decided "-- fail $1"
+	expect_decision "${@:2}"
+}
+
+test_known_failures() {
+	each_known_failure check_command
+}
+
+# The socket's operations hold sock_no_listen(), which has no condition.
+test_a_running_process() {
+	start_tracer "why -p \$(setsid -f sh -c 'echo \$\$; exec >/dev/null 2>&1; until test -e /tmp/go; do sleep 1; done; exec fail listen') syscall:listen"
+	guest_raw 'touch /tmp/go'
+	wait "$tracer"
+	guest_raw 'rm /tmp/go'
+	expect_out '^> listen = -EOPNOTSUPP$'
+	expect_out 'decided inside sock_no_listen = -EOPNOTSUPP, called at __sys_listen'
+}
+
+test_a_recording() {
+	guest 'branchsnoop record -o /tmp/why.data array_map_alloc_check%return -- fail key-size 10 && cp /tmp/why.data . && chmod a+r why.data'
+	run "$BRANCHSNOOP" why --json -i "$SHARE/why.data"
+	expect_jq '.[0].outcomes | map([.retval, .count]) == [[0, 20], [-22, 10]]'
+	expect_jq '.[0].outcomes[1].paths[0].decided_at.condition[-1] | .compare == "cmp dword ptr [rdi+0x04], 0x04" and .taken'
+}

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# shellcheck shell=bash
+# `why FUNCTION` names the same branches with branch records and without.
+# machines: debug no-pmu
+
+source "$ROOT/tests/lib/failures.sh"
+
+check_function() {
+	[[ $MACHINE == debug || $1 != sample-freq ]] || return 0
+	guest "branchsnoop why --json --no-follow -x $3 $2 -- fail $1 5" </dev/null
+	expect_status 0
+	expect_jq '.[0].calls == 5'
+	expect_decision "${@:2}"
+}
+
+test_known_failures() {
+	each_known_failure check_function
+}
+
+test_outcomes_are_grouped_and_contrasted() {
+	guest 'branchsnoop why array_map_alloc_check -- fail key-size 20'
+	expect_out '^array_map_alloc_check: 60 calls$'
+	expect_out '^  40  0$'
+	expect_out '^  (20|1[0-9])  -EINVAL  decided at array_map_alloc_check\+0x[0-9a-f]+  kernel/bpf/arraymap.c:'
+	expect_out 'cmp dword ptr \[rdi\+0x04\], 0x04 ; jnz +taken in .*20 of 20 failures, 0 of 40 successes$'
+	[[ $MACHINE == debug ]] || expect_err 'no branch records .*using probes'
+}
+
+test_a_tail_jump_leads_to_a_callee() {
+	guest 'branchsnoop why --json --no-follow tcp_setsockopt -- fail max-segment 3'
+	expect_jq '.[0].outcomes[0].paths[0] | .chain[-1].function == "do_tcp_setsockopt" or
+		(.decided_at | .kind == "callee" and .callee == "do_tcp_setsockopt" and .to.symbol == .callee)'
+}
+
+test_callees_are_followed() {
+	guest 'branchsnoop why --json -x EINVAL ksys_mmap_pgoff -- fail map-flags 3'
+	expect_jq '.[0].outcomes[0].paths[0] | [.chain[].function, .decided_at.callee // empty] ==
+		["ksys_mmap_pgoff", "vm_mmap_pgoff", "do_mmap"]'
+}
+
+test_a_condition_picks_the_calls() {
+	guest "branchsnoop why --json --if 'attr->value_size == 8' array_map_alloc_check -- fail key-size 4"
+	expect_jq '.[0].outcomes | map([.retval, .count]) == [[0, 4], [-22, 4]]'
+}
+
+test_pointers_and_booleans_have_their_own_outcomes() {
+	guest 'branchsnoop why --json --no-follow sockfd_lookup_light -- fail listen 2 ||
+		branchsnoop why --json --no-follow sock_from_file -- fail listen 2'
+	expect_jq '.[0].outcomes | map(.kind) == ["success"]'
+	guest 'branchsnoop why --json --no-follow capable -- setpriv --bounding-set -all --inh-caps -all nice -n -5 true'
+	expect_jq '.[0].outcomes | map(.kind) | contains(["true", "false"])'
+}
+
+test_what_cannot_be_explained_says_what_to_try() {
+	guest 'branchsnoop why kfree -- true'
+	expect_status 1
+	expect_err 'kfree returns nothing'
+	[[ $MACHINE == no-pmu ]] || return 0
+	guest 'branchsnoop why __do_sys_perf_event_open -- true'
+	expect_status 1
+	expect_err CONFIG_KPROBE_EVENTS_ON_NOTRACE
+}
