@@ -79,7 +79,7 @@ test_a_live_run_in_ascii_pauses_suspends_and_restores_the_terminal() {
 }
 
 test_json_intervals_sum_to_the_run() {
-	guest 'branchsnoop top --json --interval 200ms __x64_sys_getpgid -- calls -n 100 -s 10000'
+	guest 'branchsnoop top --json --interval 200ms __x64_sys_getpgid -- calls -n 100 -s 30000'
 	expect_status 0
 	expect_jq 'length >= 2 and all(.by == "branch") and (map(.samples) | add) == 100'
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // Calls getpgid(), which is cheap and which nothing else in the lab calls.
-//   workload time CALLS   makes that many calls, and prints the nanoseconds that a probe adds
-//   workload tick         makes a call every few milliseconds, until it is killed
+//   workload time CALLS      makes that many calls, and prints the nanoseconds that a probe adds
+//   workload flood SECONDS   makes calls for that long, and prints how many
+//   workload tick            makes a call every few milliseconds, until it is killed
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,6 +55,15 @@ static long time_probe(size_t batches)
 	return extra_ns[batches / 2] / BATCH_CALLS;
 }
 
+static long flood(long seconds)
+{
+	long calls = 0;
+
+	for (long end = now_ns() + seconds * 1000000000; now_ns() < end; calls += BATCH_CALLS)
+		time_batch(getpgid);
+	return calls;
+}
+
 int main(int argc, char **argv)
 {
 	if (argc == 2 && strcmp(argv[1], "tick") == 0) {
@@ -62,10 +72,16 @@ int main(int argc, char **argv)
 		return 1;
 	}
 
+	if (argc == 3 && strcmp(argv[1], "flood") == 0) {
+		printf("%ld\n", flood(strtol(argv[2], NULL, 10)));
+		return 0;
+	}
+
 	long calls = argc == 3 && strcmp(argv[1], "time") == 0 ? strtol(argv[2], NULL, 10) : 0;
 
 	if (calls <= 0 || calls > MAX_CALLS || calls % BATCH_CALLS) {
-		fprintf(stderr, "usage: workload tick | time CALLS (a multiple of %d, to %d)\n",
+		fprintf(stderr,
+			"usage: workload tick | flood SECONDS | time CALLS (a multiple of %d, to %d)\n",
 			BATCH_CALLS, MAX_CALLS);
 		return 2;
 	}
