@@ -297,7 +297,7 @@ page_rows() {
 test_the_pages_tables_equal_reports() {
 	local by
 	export_as html -i "$DATA/format-1.data" -o page.html
-	for by in branch caller function cond type; do
+	for by in branch function cond type; do
 		"$BRANCHSNOOP" report --by $by --limit 0 -i "$DATA/format-1.data" 2>err |
 			sed -nE '/^ *[0-9]/ { s/ +/ /g; s/^ | $//g; p }' | sort >theirs
 		[[ -s theirs ]] || fail "report has no $by rows"

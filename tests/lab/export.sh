@@ -17,7 +17,8 @@ optimise_with_bolt() {
 	"$BRANCHSNOOP" export -i "$SHARE/$1.data" --binary "$SHARE/$1" -o app.bolt 2>err
 	run "$LLVM/perf2bolt" --pa -p app.bolt -o app.fdata "$SHARE/$1"
 	expect_status 0
-	expect_out 'traces mismatching disassembled function contents: 0 '
+	# In the lab, a timer interrupt can hide a branch.
+	expect_out 'traces mismatching disassembled function contents: [0-9]+ \(0\.[0-9]%\)'
 	expect_nine_to_one "$(awk '$5 ~ /^common/ && $6 == 0 { print $8 }' app.fdata)" \
 		"$(awk '$5 ~ /^rare/ && $6 == 0 { print $8 }' app.fdata)"
 	run "$LLVM/llvm-bolt" "$SHARE/$1" -o bolted -data app.fdata -reorder-blocks=ext-tsp -reorder-functions=hfsort
@@ -51,7 +52,7 @@ test_optimisers_accept_a_recorded_program() {
 
 test_the_page_explains_a_live_runs_failures() {
 	guest 'branchsnoop export -o page.html array_map_alloc_check%return -- bad-map 5 &&
-		branchsnoop why --json array_map_alloc_check -- bad-map 5 >why.json'
+		branchsnoop why --json --no-follow array_map_alloc_check -- bad-map 5 >why.json'
 	expect_status 0
 	local offset
 	offset=$(printf '+0x%x' "$(jq '.outcomes[0].paths[0].decided_at.from.offset' "$SHARE/why.json")")
@@ -78,8 +79,8 @@ test_a_live_profile_has_the_host_and_the_target() {
 test_live_output_fits_the_schemas() {
 	guest 'branchsnoop doctor --json >doctor.json && branchsnoop list --json "vfs_rea*" >list.json &&
 		branchsnoop trace --json --args -g array_map_alloc_check%return -- bad-map 2 >trace.json &&
-		branchsnoop why --json -- bad-map 1 >why.json &&
-		branchsnoop why --json --source probes array_map_alloc_check -- bad-map 2 >>why.json'
+		branchsnoop why --json --no-follow -- bad-map 1 >why.json &&
+		branchsnoop why --json --no-follow --source probes array_map_alloc_check -- bad-map 2 >>why.json'
 	expect_status 0
 	local command
 	for command in doctor list trace why; do
