@@ -81,8 +81,23 @@ struct page {
 	struct results results;
 	bool explains_results;
 	struct arena function_starts;
-	const char *host;
+	struct page_facts facts;
 };
+
+/* Files may disagree. */
+static void note_fact(const char **fact, const char *value)
+{
+	if (value && value != *fact)
+		*fact = !*fact || text_equal(value, *fact) ? value : "(several)";
+}
+
+static void note_facts(struct page_facts *facts, const struct capture *capture)
+{
+	note_fact(&facts->source, origin_name(capture->origin));
+	note_fact(&facts->event, capture->event);
+	note_fact(&facts->host, capture->host);
+	note_fact(&facts->kernel, capture->kernel);
+}
 
 static void *start_page(struct export_job *job)
 {
@@ -94,15 +109,10 @@ static void *start_page(struct export_job *job)
 		tables |= BIT(TABLE_COND);
 	page->tally = tally_new((struct tally_options){ tables, .raw = job->options.raw });
 	page->paths = (struct profile){ .by_function = true, .memory_limit = PAGE_PATH_MEMORY };
+	note_facts(&page->facts, run_capture(job->run));
 	page->ranges.is_for_reading = true;
 	page->explains_results = !job->options.raw && !job->options.no_fold;
 	return page;
-}
-
-static void note_host(struct page *page, const char *host)
-{
-	if (host && host != page->host)
-		page->host = !page->host || text_equal(host, page->host) ? host : "(several)";
 }
 
 static void take_for_page(void *state, const struct sample *sample)
@@ -112,7 +122,7 @@ static void take_for_page(void *state, const struct sample *sample)
 	tally_add(page->tally, sample);
 	if (sample->flags & SAMPLE_IS_INDIRECT_SITE)
 		return;
-	note_host(page, sample->capture->host);
+	note_facts(&page->facts, sample->capture);
 	take_way(&page->drawing, sample);
 	profile_add(&page->paths, sample, &page->drawing.way);
 	code_ranges_add(&page->ranges, sample);
@@ -124,12 +134,13 @@ static void take_for_page(void *state, const struct sample *sample)
 static int finish_page(void *state, struct export_job *job, struct error *error)
 {
 	struct page *page = state;
-	const struct capture *capture = run_capture(job->run);
 	struct call_graph graph;
 	struct listing branches;
 	struct flows flows;
 
 	(void)error;
+	if (job->host)
+		page->facts.host = job->host;
 	tally_roll_up(page->tally, &page->ranges, &page->function_starts);
 	profile_finish(&page->paths, 0);
 	results_sort(&page->results);
@@ -137,8 +148,7 @@ static int finish_page(void *state, struct export_job *job, struct error *error)
 	listing_take(&branches, page->tally, TABLE_BRANCH, NULL);
 	flows_take(&flows, &branches, &page->ranges, &page->code, PAGE_FUNCTIONS);
 	export_html(job->out, &(struct page_content){ .subject = run_subject(job->run),
-						      .host = job->host ? job->host : page->host,
-						      .capture = capture,
+						      .facts = page->facts,
 						      .totals = run_totals(job->run),
 						      .graph = &graph,
 						      .paths = &page->paths,

@@ -9,9 +9,14 @@
 #include "analysis/profile/results.h"
 #include "base/writer.h"
 
+/* Each is untrusted, and may be NULL. */
+struct page_facts {
+	const char *source, *event, *host, *kernel;
+};
+
 struct page_content {
-	const char *subject, *host; /* untrusted; @host may be NULL */
-	const struct capture *capture;
+	const char *subject; /* untrusted */
+	struct page_facts facts;
 	struct totals totals;
 	const struct call_graph *graph;
 	const struct profile *paths;

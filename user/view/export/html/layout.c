@@ -112,7 +112,7 @@ static double wanted_place(const struct graph_layout *layout, size_t box, size_t
 			count++;
 		}
 	}
-	return count ? sum / count : layout->boxes.at[box].across;
+	return count > 0 ? sum / count : layout->boxes.at[box].across;
 }
 
 static int by_wanted_place(const void *a, const void *b)

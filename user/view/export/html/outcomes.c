@@ -52,16 +52,14 @@ static size_t read_answer(const struct answer *answer, char *text, size_t size)
 	return length > 0 ? (size_t)length : 0;
 }
 
-static void write_answer(struct markup *page, const struct page_content *content,
-			 const struct outcomes *outcomes)
+static void write_answer(struct markup *page, const struct outcomes *outcomes)
 {
 	enum {
 		ROOM = LONGEST_ANSWER +
 		       8 /* enough to finish a character, and to see that more follows */
 	};
 	char *text = xcalloc(ROOM + 1, 1);
-	struct answer answer = { outcomes, .function = outcomes->function,
-				 .origin = content->capture->origin };
+	struct answer answer = { outcomes, .function = outcomes->function };
 
 	markup_put(page, "<div class=\"outcomes\">");
 	write_bar(page, outcomes);
@@ -85,7 +83,7 @@ void html_outcomes(struct markup *page, const struct page_content *content)
 	markup_open_section(page, "outcomes", "Outcomes, and what decided them");
 	vec_for_each(outcomes, &results->functions) {
 		if (page->bytes < end)
-			write_answer(page, content, *outcomes);
+			write_answer(page, *outcomes);
 		else
 			left_out += (*outcomes)->calls;
 	}

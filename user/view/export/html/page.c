@@ -8,7 +8,7 @@
 /* The paths are from the top of the tree, where make runs. */
 #define EMBED(name, path)                                                                       \
 	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
-	extern const char name[] __attribute__((visibility("hidden")))
+	extern const char(name)[] __attribute__((visibility("hidden")))
 
 EMBED(page_style, "user/view/export/html/page.css");
 EMBED(page_script, "user/view/export/html/page.js");
@@ -53,10 +53,10 @@ static void write_summary(struct markup *page, const struct page_content *conten
 		      "</h1>\n<dl>\n<div><dt>%ss</dt><dd id=\"samples\">%" PRIu64 "</dd></div>\n"
 		      "<div><dt>entries</dt><dd>%" PRIu64 "</dd></div>\n",
 		      page_unit(content), coverage->samples, coverage->entries);
-	write_fact(page, "source", origin_name(content->capture->origin));
-	write_fact(page, "event", content->capture->event);
-	write_fact(page, "host", content->host);
-	write_fact(page, "kernel", content->capture->kernel);
+	write_fact(page, "source", content->facts.source);
+	write_fact(page, "event", content->facts.event);
+	write_fact(page, "host", content->facts.host);
+	write_fact(page, "kernel", content->facts.kernel);
 	write_loss(page, "lost", content->totals.lost);
 	write_loss(page, "missed", content->totals.missed);
 	write_loss(page, "thinned out", content->totals.thinned);

@@ -115,11 +115,24 @@ function search(text) {
 	}
 }
 
+/**
+ * A graph that is wider than the window opens at its target, or at its heaviest edge.
+ * @returns {void}
+ */
+function scrollToTarget() {
+	const node = document.querySelector(".node.target") ?? document.querySelector(".node");
+	const canvas = node?.closest(".canvas");
+
+	if (canvas)
+		canvas.scrollLeft = node.getBoundingClientRect().x - canvas.getBoundingClientRect().x - canvas.clientWidth / 2;
+}
+
 /** @returns {void} */
 function start() {
 	const box = /** @type {HTMLInputElement} */ (document.getElementById("search"));
 	const theme = document.getElementById("theme");
 
+	scrollToTarget();
 	box.hidden = theme.hidden = false;
 	box.addEventListener("input", () => search(box.value));
 	theme.addEventListener("click", () => document.documentElement.classList.toggle("turned"));
