@@ -341,5 +341,7 @@ int export_main(int argc, char **argv, struct error *error)
 		free(binary->name);
 	}
 	vec_free(&job.binaries);
+	vec_free(&job.options.files.binaries);
+	vec_free(&job.options.files.paths);
 	return result;
 }
