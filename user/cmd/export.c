@@ -222,7 +222,6 @@ static void settle_request(struct export_job *job)
 
 	pass_binaries_on(job);
 	options->files.shows_progress = job->path || !isatty(STDOUT_FILENO);
-	options->raw |= traits & FORMAT_IS_VERBATIM && reads_files(job) && !options->no_fold;
 	options->no_fold |= traits & (FORMAT_NEEDS_THUNKS | FORMAT_IS_VERBATIM);
 	/* Block probes give each call anyway, and its branches only if it is not asked for. */
 	options->wants_calls =
@@ -258,6 +257,12 @@ static bool between_batches(void *context)
 	return !exporter->job->out->error;
 }
 
+int export_was_stopped(const char *subject, struct error *error)
+{
+	fail(error, "stopped before the end of %s", subject);
+	return error_fix(error, "to export a part, use -n or --time");
+}
+
 static int feed_and_finish(struct exporter *exporter, struct error *error)
 {
 	struct export_job *job = exporter->job;
@@ -267,11 +272,8 @@ static int feed_and_finish(struct exporter *exporter, struct error *error)
 	if (run_to_end(job->run, (struct consumer){ take_sample, between_batches, exporter },
 		       error))
 		return -1;
-	/* A signal is the usual end of a live run, but leaves a file half read. */
-	if (reads_files(job) && stop_was_requested()) {
-		fail(error, "stopped before the end of %s", run_subject(job->run));
-		return error_fix(error, "to export a part, use -n or --time");
-	}
+	if (reads_files(job) && stop_was_requested())
+		return export_was_stopped(run_subject(job->run), error);
 	if (job->format->finish && job->format->finish(exporter->state, job, error))
 		return -1;
 	if (writer_flush(job->out))
@@ -311,8 +313,14 @@ static int export_to_file(struct export_job *job, struct error *error)
 		return -1;
 	sigaction(SIGXFSZ, &(struct sigaction){ .sa_handler = survive_file_size_limit }, NULL);
 	job->out = file.writer;
+
+	bool is_verbatim = job->format->traits & FORMAT_IS_VERBATIM && reads_files(job) &&
+			   !job->options.live.command &&
+			   (job->options.raw || !job->options.no_fold);
+
 	settle_request(job);
-	return export_file_close(&file, export_run(job, error), error);
+	return export_file_close(
+		&file, is_verbatim ? export_verbatim(job, error) : export_run(job, error), error);
 }
 
 int export_main(int argc, char **argv, struct error *error)

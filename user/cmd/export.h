@@ -34,7 +34,7 @@ enum format_trait {
 	FORMAT_NAMES_BUILDS = 1 << 4, /* places in different builds must stay apart */
 	FORMAT_NEEDS_THUNKS = 1 << 5, /* implies --no-fold */
 	FORMAT_SHOWS_CALLERS = 1 << 6,
-	FORMAT_IS_VERBATIM = 1 << 7, /* from a file, implies --raw */
+	FORMAT_IS_VERBATIM = 1 << 7, /* files go to export_verbatim(), unless --no-fold */
 	FORMAT_STREAMS = 1 << 8, /* keeps no site from one sample to the next */
 	FORMAT_TAKES_INDIRECT_SITES = 1 << 9,
 	FORMAT_SHOWS_OUTCOMES = 1 << 10,
@@ -54,6 +54,12 @@ struct export_format {
 
 extern const struct export_format html_export, dot_export, folded_export, pprof_export,
 	perfetto_export, bolt_export, autofdo_export, profgen_export, brstack_export, csv_export;
+
+/* Writes the job's files as brstack text, with their entries exactly as they hold them. */
+int export_verbatim(const struct export_job *job, struct error *error);
+
+/* A signal is the usual end of a live run, but leaves a file half read. Always fails. */
+int export_was_stopped(const char *subject, struct error *error);
 
 static inline size_t export_limit(const struct export_job *job, size_t otherwise)
 {

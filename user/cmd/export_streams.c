@@ -17,7 +17,7 @@ static void take_brstack(void *state, const struct sample *sample)
 {
 	const struct export_job *job = state;
 
-	export_brstack(job->out, sample, job->options.raw);
+	export_brstack(job->out, sample);
 }
 
 static void release_nothing(void *state)

@@ -2,80 +2,99 @@
 #include "view/export/brstack.h"
 
 #include <endian.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "view/export/name.h"
 
 enum {
+	ADDRESS_DIGITS = 16,
 	LONGEST_ENTRY = 96
 };
 
-/* The eight hexadecimal digits of @value, the first in the top byte. All eight at once, since
- * addresses are most of the text. */
-static inline uint64_t spread_digits(uint32_t value)
+#ifdef __SSE2__
+/* All sixteen digits at once, since addresses are most of the text. */
+static inline void put_digits(char *text, uint64_t value)
 {
-	uint64_t nibbles = value;
+	__m128i bytes = _mm_set_epi64x(0, (long long)htobe64(value));
+	__m128i nibbles = _mm_and_si128(_mm_unpacklo_epi8(_mm_srli_epi64(bytes, 4), bytes),
+					_mm_set1_epi8(0xf));
+	__m128i letters = _mm_and_si128(_mm_cmpgt_epi8(nibbles, _mm_set1_epi8(9)),
+					_mm_set1_epi8('a' - '0' - 10));
+	__m128i digits = _mm_add_epi8(_mm_add_epi8(nibbles, _mm_set1_epi8('0')), letters);
 
-	nibbles = (nibbles | nibbles << 16) & 0x0000ffff0000ffff;
-	nibbles = (nibbles | nibbles << 8) & 0x00ff00ff00ff00ff;
-	nibbles = (nibbles | nibbles << 4) & 0x0f0f0f0f0f0f0f0f;
-
-	uint64_t letters = (nibbles + 0x0606060606060606) >> 4 & 0x0101010101010101;
-
-	return nibbles + 0x3030303030303030 + letters * ('a' - '0' - 10);
+	memcpy(text, &digits, sizeof(digits));
 }
+#else
+static inline void put_digits(char *text, uint64_t value)
+{
+	for (size_t i = ADDRESS_DIGITS; i--; value >>= 4)
+		text[i] = "0123456789abcdef"[value & 0xf];
+}
+#endif
 
-/* Each put_*() returns where the text goes on, and may have scribbled beyond that. */
-static inline char *put_address(char *text, uint64_t addr)
+/* Each of these returns where the text goes on, and may have scribbled beyond that. */
+static inline char *put_address(char *text, char before, uint64_t addr)
 {
 	unsigned int zeros = (unsigned int)__builtin_clzll(addr | 1) / 4;
-	uint64_t first = addr << 4 * zeros;
-	uint64_t digits[] = { htobe64(spread_digits((uint32_t)(first >> 32))),
-			      htobe64(spread_digits((uint32_t)first)) };
+	char start[] = { before, '0', 'x', 0 };
 
-	*text++ = '0';
-	*text++ = 'x';
-	memcpy(text, digits, sizeof(digits));
-	return text + sizeof(digits) - zeros;
+	memcpy(text, start, sizeof(start));
+	put_digits(text + 3, addr << 4 * zeros);
+	return text + 3 + ADDRESS_DIGITS - zeros;
 }
 
 static inline char *put_cycles(char *text, unsigned int cycles)
 {
-	size_t count = 1U + (cycles >= 10) + (cycles >= 100) + (cycles >= 1000) + (cycles >= 10000);
+	if (likely(cycles < 100)) {
+		size_t last = cycles >= 10;
 
-	if (likely(count <= 2)) {
 		text[0] = (char)('0' + cycles / 10);
-		text[count - 1] = (char)('0' + cycles % 10);
-		return text + count;
+		text[last] = (char)('0' + cycles % 10);
+		return text + last + 1;
 	}
+
+	size_t count = 3U + (cycles >= 1000) + (cycles >= 10000);
+
 	for (size_t i = count; i--; cycles /= 10)
 		text[i] = (char)('0' + cycles % 10);
 	return text + count;
 }
 
-static inline char *put_type(char *text, enum branch_type type)
+static char *put_type(char *text, enum branch_type type)
 {
-	for (const char *name = type ? branch_type_name(type) : NULL; name && *name; name++)
+	for (const char *name = branch_type_name(type); name && *name; name++)
 		*text++ = (char)(*name >= 'a' ? *name - 'a' + 'A' : *name);
 	return text;
 }
 
-static inline char *put_details(char *text, const struct branch *branch, enum branch_type type)
+static char *put_rare_flags(char *text, unsigned int flags)
 {
-	unsigned int flags = branch->flags;
-
-	*text++ = '/';
-	*text++ = "-P-M"[flags & (BRANCH_HAS_PREDICTION | BRANCH_MISPREDICTED)];
-	if (unlikely(flags & BRANCH_NOT_TAKEN))
+	if (flags & BRANCH_NOT_TAKEN)
 		*text++ = 'N';
 	*text++ = '/';
 	*text++ = flags & BRANCH_IN_TX ? 'X' : '-';
 	*text++ = '/';
 	*text++ = flags & BRANCH_TX_ABORT ? 'A' : '-';
 	*text++ = '/';
-	text = put_cycles(text,
-			  flags & (BRANCH_HAS_CYCLES | BRANCH_HAS_LATENCY) ? branch->cycles : 0);
+	return text;
+}
+
+static inline char *put_details(char *text, struct branch branch)
+{
+	static const char usual[][8] = { "/-/-/-/", "/P/-/-/", "/-/-/-/", "/M/-/-/" };
+
+	memcpy(text, usual[branch.flags & (BRANCH_HAS_PREDICTION | BRANCH_MISPREDICTED)],
+	       sizeof(*usual));
+	text = unlikely(branch.flags & (BRANCH_NOT_TAKEN | BRANCH_IN_TX | BRANCH_TX_ABORT))
+		       ? put_rare_flags(text + strlen("/P"), branch.flags)
+		       : text + sizeof(*usual) - 1;
+	text = put_cycles(
+		text, branch.flags & (BRANCH_HAS_CYCLES | BRANCH_HAS_LATENCY) ? branch.cycles : 0);
 	*text++ = '/';
-	text = put_type(text, type);
+	if (branch.type)
+		text = put_type(text, branch.type);
 	*text++ = ' ';
 	return text;
 }
@@ -87,7 +106,7 @@ static void write_place(struct writer *out, const struct site *site, uint64_t ad
 
 	if (!is_made_up_address(addr)) {
 		write_hex(out, addr);
-	} else if (site->symbol) {
+	} else if (site && site->symbol) {
 		write_text(out, name_escape(&name, site->symbol->name));
 		write_char(out, '+');
 		write_hex(out, site_symbol_offset(site));
@@ -96,46 +115,46 @@ static void write_place(struct writer *out, const struct site *site, uint64_t ad
 	}
 }
 
-static void write_named_entry(struct writer *out, const struct branch *branch,
-			      enum branch_type type)
+static void write_named_entry(struct writer *out, const struct branch *branch)
 {
 	char details[LONGEST_ENTRY];
 
 	write_char(out, ' ');
-	write_place(out, branch->edge->from, branch->from);
+	write_place(out, branch->edge ? branch->edge->from : NULL, branch->from);
 	write_char(out, '/');
-	write_place(out, branch->edge->to, branch->to);
-	write_bytes(out, details, (size_t)(put_details(details, branch, type) - details));
+	write_place(out, branch->edge ? branch->edge->to : NULL, branch->to);
+	write_bytes(out, details, (size_t)(put_details(details, *branch) - details));
 }
 
-static inline void write_entry(struct writer *out, const struct branch *branch,
-			       enum branch_type type)
+static inline bool has_addresses(const struct branch *branch)
 {
-	if (unlikely(WRITER_ROOM - out->used < LONGEST_ENTRY))
-		writer_flush(out);
-
-	char *text = out->buffer + out->used;
-
-	*text++ = ' ';
-	text = put_address(text, branch->from);
-	*text++ = '/';
-	text = put_address(text, branch->to);
-	out->used = (size_t)(put_details(text, branch, type) - out->buffer);
+	return !is_made_up_address(branch->from) && !is_made_up_address(branch->to);
 }
 
-void export_brstack(struct writer *out, const struct sample *sample, bool as_delivered)
+/* Writes the last of @count branches, and so on back, for as long as they have addresses and the
+ * buffer has room. Returns how many are left. */
+static size_t write_entries(struct writer *out, const struct branch *branches, size_t count)
 {
-	for (size_t i = sample->count; i--;) {
-		const struct branch *branch = &sample->branches[i];
-		const struct edge *edge = branch->edge;
-		bool was_classified = edge->is_typed && edge->type == branch->type;
-		enum branch_type type =
-			as_delivered && was_classified ? edge->given_type : branch->type;
+	char *text = out->buffer + out->used, *full = out->buffer + WRITER_ROOM - LONGEST_ENTRY;
 
-		if (unlikely(is_made_up_address(branch->from) || is_made_up_address(branch->to)))
-			write_named_entry(out, branch, type);
+	for (; count && text <= full && has_addresses(&branches[count - 1]); count--) {
+		struct branch branch = branches[count - 1];
+
+		text = put_address(text, ' ', branch.from);
+		text = put_address(text, '/', branch.to);
+		text = put_details(text, branch);
+	}
+	out->used = (size_t)(text - out->buffer);
+	return count;
+}
+
+void export_brstack(struct writer *out, const struct sample *sample)
+{
+	for (size_t left = sample->count; (left = write_entries(out, sample->branches, left));) {
+		if (has_addresses(&sample->branches[left - 1]))
+			writer_flush(out);
 		else
-			write_entry(out, branch, type);
+			write_named_entry(out, &sample->branches[--left]);
 	}
 	write_char(out, '\n');
 }

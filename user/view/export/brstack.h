@@ -6,7 +6,7 @@
 #include "base/writer.h"
 #include "model/sample.h"
 
-/* One line, newest branch first. With @as_delivered, only the types that the source gave. */
-void export_brstack(struct writer *out, const struct sample *sample, bool as_delivered);
+/* One line, newest branch first. Only places without an address need to be located. */
+void export_brstack(struct writer *out, const struct sample *sample);
 
 #endif

@@ -25,7 +25,7 @@ Test(brstack_export, numbers_of_every_length_read_as_printf_writes_them)
 				      branch.from, branch.to, branch.cycles);
 
 		out->used = 0;
-		export_brstack(out, &(struct sample){ .branches = &branch, .count = 1 }, true);
+		export_brstack(out, &(struct sample){ .branches = &branch, .count = 1 });
 		cr_assert_eq(out->used, (size_t)length, "%s", want);
 		cr_assert_arr_eq(out->buffer, want, out->used, "%s", want);
 	}
