@@ -19,8 +19,12 @@ check_command() {
 	expect_decision "${@:2}"
 }
 
-test_known_failures() {
-	each_known_failure check_command
+test_subtle_failures() {
+	each_failure check_command "$SUBTLE_FAILURES"
+}
+
+test_plain_failures() {
+	each_failure check_command "$PLAIN_FAILURES"
 }
 
 # The socket's operations hold sock_no_listen(), which has no condition.

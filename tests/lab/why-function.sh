@@ -6,7 +6,7 @@
 source "$ROOT/tests/lib/failures.sh"
 
 check_function() {
-	[[ $MACHINE == debug || $1 != sample-freq ]] || return 0
+	[[ $MACHINE == debug || $1 != sample-freq ]] || return 0 # notrace
 	guest "branchsnoop why --json --no-follow -x $3 $2 -- fail $1 5" </dev/null
 	expect_status 0
 	expect_jq '.[0].calls == 5'
@@ -14,7 +14,7 @@ check_function() {
 }
 
 test_known_failures() {
-	each_known_failure check_function
+	each_failure check_function "$SUBTLE_FAILURES$PLAIN_FAILURES"
 }
 
 test_outcomes_are_grouped_and_contrasted() {
@@ -44,9 +44,8 @@ test_a_condition_picks_the_calls() {
 }
 
 test_pointers_and_booleans_have_their_own_outcomes() {
-	guest 'branchsnoop why --json --no-follow sockfd_lookup_light -- fail listen 2 ||
-		branchsnoop why --json --no-follow sock_from_file -- fail listen 2'
-	expect_jq '.[0].outcomes | map(.kind) == ["success"]'
+	guest "branchsnoop why --json --no-follow find_vpid -- sh -c 'kill -0 1 2 999999'"
+	expect_jq '.[0].outcomes | map([.kind, .retval, .count]) == [["success", null, 2], ["null", 0, 1]]'
 	guest 'branchsnoop why --json --no-follow capable -- setpriv --bounding-set -all --inh-caps -all nice -n -5 true'
 	expect_jq '.[0].outcomes | map(.kind) | contains(["true", "false"])'
 }

@@ -6,12 +6,13 @@
 readonly LINES_ARE_FROM=6.12.122
 
 # Case, function, error, kind of decision, whether its jump is taken, and the condition's place.
-readonly KNOWN_FAILURES='
+# shellcheck disable=SC2034 # the tests read them
+readonly SUBTLE_FAILURES='
 key-size         array_map_alloc_check     EINVAL        branch  true   kernel/bpf/arraymap.c:58
 value-size       array_map_alloc_check     E2BIG         select  null   kernel/bpf/arraymap.c:77
 max-segment      do_tcp_setsockopt         EINVAL        branch  true   net/ipv4/tcp.c:3736
 map-flags        do_mmap                   EINVAL        branch  true   mm/mmap.c:441
-sample-freq      __do_sys_perf_event_open  EINVAL        branch  false  kernel/events/core.c:12927
+sample-freq      __do_sys_perf_event_open  EINVAL        branch  false  kernel/events/core.c:12927' PLAIN_FAILURES='
 socket-family    __sock_create             EAFNOSUPPORT  branch  true   net/socket.c:1498
 soft-limit       do_prlimit                EINVAL        branch  true   kernel/sys.c:1478
 priority         __sched_setscheduler      EINVAL        branch  true   kernel/sched/syscalls.c:533
@@ -20,12 +21,12 @@ poll-itself      do_epoll_ctl              EINVAL        branch  true   fs/event
 semaphores       newary                    EINVAL        branch  true   ipc/sem.c:540
 write-to-folder  may_open                  EISDIR        branch  true   fs/namei.c:3405'
 
-# each_known_failure FUNCTION: calls it with each row's words.
-each_known_failure() {
+# each_failure FUNCTION ROWS: calls it with each row's words.
+each_failure() {
 	local row
 	while read -ra row <&3; do
 		((${#row[@]} == 0)) || "$1" "${row[@]}"
-	done 3<<<"$KNOWN_FAILURES"
+	done 3<<<"$2"
 }
 
 # expect_decision FUNCTION ERROR KIND TAKEN FILE:LINE: of the commonest path with that error.

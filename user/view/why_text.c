@@ -222,7 +222,7 @@ static void write_headline(struct page *page, const struct verdict_place *place)
 		[DOUBT_UNREADABLE] = "the function's code cannot be read",
 		[DOUBT_UNSEEN] = "the inside of this call was not seen",
 		[DOUBT_NO_FIT] = "what was seen fits no path through the function's code",
-		[DOUBT_AMBIGUOUS] = "the records do not reach back to the decision",
+		[DOUBT_AMBIGUOUS] = "more than one decision fits what was seen",
 		[DOUBT_COMPUTED] = "no branch decides it; it is loaded or computed at ",
 		[DOUBT_UNCONDITIONAL] =
 			"no branch decides it; it is an argument, or always the same",

@@ -198,6 +198,29 @@ static void describe_call_from_anywhere(struct explanation *out, const struct in
 	out->chain.at->call = (struct frame){ 0 };
 }
 
+/* If the function's own probes did not settle it, the result of a callee may. */
+static void lead_to_unlogged_callee(struct explanation *out, const struct inquiry *inquiry,
+				    const struct study *study, const struct decisions *found)
+{
+	const struct explainer *explainer = inquiry->explainer;
+
+	if (!explainer->coverage ||
+	    !address_set_has(&explainer->coverage->probed_functions, inquiry->function))
+		return;
+	vec_for_each(decision, found) {
+		uint64_t callee = decision->kind == DECIDED_BY_CALLEE &&
+						  !call_made_by(&study->walk, decision->move)
+					  ? move_destination(&study->walk, decision->move)
+					  : 0;
+		const struct graph *graph =
+			callee ? graphs_get(explainer->graphs, explainer->machine, callee) : NULL;
+
+		if (graph && graph->has_hook)
+			out->lead =
+				(struct lead){ callee, graph->name, inquiry->result.number, false };
+	}
+}
+
 static enum doubt doubt_about(const struct decisions *found)
 {
 	if (found->count != 1)
@@ -207,33 +230,45 @@ static enum doubt doubt_about(const struct decisions *found)
 	return found->at->move ? DOUBT_COMPUTED : DOUBT_UNCONDITIONAL;
 }
 
-static bool decide(struct explanation *out, const struct inquiry *inquiry, struct study *study)
+static void note_route(struct explanation *out, struct study *study)
 {
-	struct decisions found = { 0 };
-
-	decisions_find(&found, &study->walk, inquiry->result, is_errno(inquiry->result.number));
-	enum doubt doubt = doubt_about(&found);
-	struct decision decision = found.count == 1 ? *found.at : (struct decision){ 0 };
-
-	const struct move *any_site =
-		all_name_one_call(&found, &study->walk) ? found.at->move : NULL;
-
-	vec_free(&found);
-	if (!doubt && !decision.is_repeated)
-		walk_narrow(&study->walk, decision.move);
 	route_find(&study->route, &study->walk);
 	route_branches(&study->route, study->graph, &out->branches);
 	vec_for_each(turn, &study->route.turns)
 		vec_push(&out->turns, *turn);
-	if (!doubt)
-		return describe(out, inquiry, study, decision);
-	if (decision.move)
-		out->decided_at.from = graph_place(study->graph, decision.move->from->vertex->addr);
-	if (any_site)
-		describe_call_from_anywhere(out, inquiry, study, any_site);
+}
+
+static void describe_doubt(struct explanation *out, const struct inquiry *inquiry,
+			   const struct study *study, const struct decisions *found)
+{
+	enum doubt doubt = doubt_about(found);
+
+	if (all_name_one_call(found, &study->walk)) {
+		describe_call_from_anywhere(out, inquiry, study, found->at->move);
+		return;
+	}
+	if (doubt == DOUBT_COMPUTED)
+		out->decided_at.from =
+			graph_place(study->graph, found->at->move->from->vertex->addr);
+	give_up(out, inquiry, study->graph, doubt);
+	lead_to_unlogged_callee(out, inquiry, study, found);
+}
+
+static bool decide(struct explanation *out, const struct inquiry *inquiry, struct study *study)
+{
+	struct decisions found = { 0 };
+	bool is_done = true;
+
+	decisions_find(&found, &study->walk, inquiry->result, is_errno(inquiry->result.number));
+	if (!doubt_about(&found) && !found.at->is_repeated)
+		walk_narrow(&study->walk, found.at->move);
+	note_route(out, study);
+	if (doubt_about(&found))
+		describe_doubt(out, inquiry, study, &found);
 	else
-		give_up(out, inquiry, study->graph, doubt);
-	return true;
+		is_done = describe(out, inquiry, study, *found.at);
+	vec_free(&found);
+	return is_done;
 }
 
 static void explain(struct explanation *out, const struct inquiry *inquiry)
