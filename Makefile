@@ -10,9 +10,11 @@
 #   make bench      measure against other tools
 #   make fuzz       run the fuzzers of tests/fuzz
 #   make install    honours PREFIX and DESTDIR, as does `make uninstall`
+#   make dist       pack the sources; `make deb` builds a Debian package from them
+#   make check-release   try the package, the tarball, a clone and the other builds
 #
-# Settings: CC, CFLAGS, CPPFLAGS, LDFLAGS, CLANG, BPFTOOL, ARCH (x86 or arm64),
-# BUILD=dir, WERROR= to let warnings pass, V=1 to show each command.
+# Settings: CC, CFLAGS, CPPFLAGS, LDFLAGS, PKG_CONFIG, CLANG, BPFTOOL, ARCH (x86 or arm64),
+# LIBIPT=no, BUILD=dir, WERROR= to let warnings pass, V=1 to show each command.
 
 VERSION := 0.1.0
 # By their pkg-config names.
@@ -21,11 +23,9 @@ LIBRARIES := libbpf libelf zlib ncursesw libdw libzstd json-c
 PLAIN_LIBRARIES := -lZydis -liberty -lm
 
 BUILD ?= build
-PREFIX ?= /usr/local
-BINDIR ?= $(PREFIX)/bin
 BINARY := $(BUILD)/branchsnoop
 
-.PHONY: all demo test bench lab install uninstall clean
+.PHONY: all demo test bench lab clean
 all: $(BINARY)
 
 include make/toolchain.mk
@@ -37,6 +37,8 @@ include make/fuzz.mk
 include make/test-tools.mk
 include make/bench.mk
 include make/lint.mk
+include make/install.mk
+include make/release.mk
 
 # These build in a second make, which sees the tools that setup has just installed.
 demo:
@@ -57,13 +59,6 @@ lab:
 	$(Q)tools/setup build lab
 	$(Q)$(MAKE) $(PARALLEL) all programs
 	$(Q)BUILD=$(BUILD) tools/lab/lab shell
-
-install: $(BINARY)
-	$(call say,INSTALL,$(DESTDIR)$(BINDIR)/branchsnoop)
-	$(Q)install -D -m 755 $(BINARY) "$(DESTDIR)$(BINDIR)/branchsnoop"
-
-uninstall:
-	rm -f "$(DESTDIR)$(BINDIR)/branchsnoop"
 
 clean:
 	rm -rf $(BUILD)

@@ -1,0 +1,325 @@
+branchsnoop(1)
+
+; SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+
+# NAME
+
+branchsnoop - show the branches that led to a kernel function
+
+# SYNOPSIS
+
+*branchsnoop* _COMMAND_ [_OPTION_...] [_TARGET_...] [*--* _PROGRAM_...]
+
+*branchsnoop* [_COMMAND_] *--help*
+
+*branchsnoop* *--version*
+
+# DESCRIPTION
+
+The CPU's last branch records (LBR) hold the most recent jumps, calls and
+returns. branchsnoop takes them at kernel functions and tracepoints, with BPF,
+and shows them oldest first, without the tracer's own branches. It also reads
+perf.data, the text of *perf script*, register dumps, Intel PT and Arm SPE.
+
+A live run needs Linux 5.17 or later with BTF, and root or CAP_BPF, CAP_PERFMON
+and CAP_SYSLOG. *branchsnoop doctor* says what else this machine lacks. Reading a
+file needs no privilege.
+
+A _PROGRAM_ after *--* starts once the probes are ready. Only it and its
+descendants are watched, and the run stops when it ends. If the run stops first,
+it gets SIGTERM.
+
+Results go to standard output, and everything else to standard error.
+
+# COMMANDS
+
+*trace* _TARGET_...
+	Print each hit with the branches that led to it; with *-i*, each sample of a
+	file.
+
+*top* [_TARGET_...]
+	Show live tables. With no target, sample the whole machine. Press *?* for the
+	keys.
+
+*report* [_TARGET_...]
+	Print one of the same tables, at the end of the run.
+
+*record* [_TARGET_...]
+	Save hits or samples as a perf.data that opens on any machine.
+
+*diff* _OLD_ _NEW_
+	Show the branches and paths that changed between two files or folders.
+
+*decode lbr* _FILE_
+	Explain a dump of the branch record registers.
+
+*decode pt* _FILE_
+	Explain the packets of an Intel PT trace, raw or in perf.data.
+
+*decode spe* _FILE_
+	Explain the packets of an Arm SPE trace, raw or in perf.data.
+
+*list* [_PATTERN_]
+	Show what can be traced here, and by which mechanisms.
+
+*doctor*
+	Say what this machine can do, and how to fix what it cannot.
+
+# TARGETS
+
+*vfs_read*, *'tcp\_\*'*, *'nft\_\* [nf_tables]'*
+	A function's entry, by the mechanism that keeps the most branches.
+
+*vfs_read%return*
+	Its exit, with the return value.
+
+*vfs_read+0x2b*, *fs/read_write.c:470*
+	One instruction; one source line, which needs the kernel's debug file.
+
+*syscall:mount*
+	A system call's function.
+
+*sched:sched_switch*
+	A tracepoint. *tracepoint:* may come first.
+
+*breakpoint:*_F_, *fentry:*_F_, *fexit:*_F_, *kprobe:*_F_, *kretprobe:*_F_
+	A function, by a mechanism of your choice.
+
+*watch:*_SYMBOL_[+_OFFSET_][/_BYTES_], *watch:*_ADDRESS_
+	A write to kernel memory.
+
+*uprobe:*_PATH_:_SYMBOL_
+	A function in a program or library.
+
+# OPTIONS
+
+*branchsnoop* _COMMAND_ *--help* lists those that a command takes. Where
+*perf*(1) has the same option, it has perf's letter.
+
+## Which branches
+
+*-j*, *--branch-filter* _LIST_
+	What the hardware records: *any* (the default), *any_call*, *any_ret*, *call*,
+	*ind_call*, *ind_jmp*, *cond*, *stack*, *in_tx*, *no_tx*, *abort_tx*; *u* or *k* for one
+	privilege level. *decode lbr* shows the register values that select it.
+
+*--source* _SOURCE_
+	Where branches come from: *lbr*, *callchain*, or *auto* (the default), which says
+	so when it is not *lbr*.
+
+*-g*, *--call-stack*
+	Also record each hit's call stack.
+
+*--args*
+	Also record each hit's arguments.
+
+*--no-fold*
+	One branch for each hardware entry: thunks and loops are not folded.
+
+*--raw*
+	Exactly the entries delivered, with the tracer's and the empty ones.
+
+## Whose hits
+
+Filters of different kinds must all match.
+
+*-p*, *--pid* _PID_,...; *-t*, *--tid* _TID_,...
+	Only these processes or threads, up to 32 of each.
+
+*-C*, *--cpu* _CPUS_
+	Only these CPUs, such as 0,2-5.
+
+*--comm* _NAME_
+	Only tasks of this name.
+
+*-G*, *--cgroup* _CGROUP_
+	Only tasks in or below this version 2 cgroup.
+
+*-x*, *--error* _NAME_,...
+	Only calls that fail with these errors, or with *any*.
+
+*--if* _EXPR_
+	Only hits where a C expression holds. It can use arguments and their fields,
+	constants, *retval*, *pid*, *tid*, *cpu* and *comm*.
+
+## How much
+
+*-n*, *--max-hits* _N_
+	Stop after _N_ hits.
+
+*-d*, *--duration* _TIME_
+	Stop after a time such as 10, 200ms or 5m.
+
+*--every* _N_
+	Keep only one hit in _N_.
+
+*--max-rate* _N_
+	Keep at most _N_ hits a second.
+
+*--breakpoint-rate* _N_
+	Give up a breakpoint for a cheaper probe above _N_ hits a second on one CPU;
+	50000 by default.
+
+*--buffer* _SIZE_
+	The ring buffer's size; 8M by default.
+
+## Sampling, when there is no target
+
+*-e*, *--event* _EVENT_
+	*cycles* (the default), *branch-misses*, a raw code such as *r20c4*, and so on.
+	*:u* or *:k* may follow.
+
+*-F*, *--freq* _HZ_
+	Samples a second on each CPU; 997 by default.
+
+*-c*, *--count* _PERIOD_
+	One sample every _PERIOD_ events.
+
+## Reading files
+
+*-i*, *--input* _FILE_
+	Read a recording, a folder of them, or - for standard input. It may be
+	repeated. Targets then choose among the file's functions.
+
+*--input-format* _KIND_
+	*perf*, *brstack*, *json*, *lbr*, *pt* or *spe*, if the kind is not recognised.
+
+*--time* _FROM_,_UNTIL_
+	Only samples between these times, in seconds on the file's clock. Either may
+	be left out.
+
+*--depth* _N_
+	Branches in each sample that is made from a PT trace; 32 by default.
+
+*--binary* _FILE_[@_ADDRESS_]
+	A program whose mapping the file does not record, and where it was loaded.
+
+*--cpuid* _SIGNATURE_
+	The CPU of a register dump: EAX of CPUID leaf 1.
+
+*--lbr-format* _N_
+	The record format of a register dump: 0 to 7, *arch*, *amd* or *brs*.
+
+## Symbols and code
+
+This machine's files name a recording's addresses only if the build ids match.
+
+*--vmlinux* _FILE_
+	The kernel's debug file.
+
+*--kallsyms* _FILE_
+	A copy of the traced boot's /proc/kallsyms.
+
+*--symfs* _DIR_
+	Look for programs and debug files below _DIR_.
+
+*--debuginfod*
+	Fetch debug files from the servers in *DEBUGINFOD_URLS*.
+
+*--no-lines*
+	Do not look up source lines.
+
+*--disasm*
+	Show the instructions that ran between the branches.
+
+*--show-source*
+	Show the source lines that ran between the branches.
+
+*--source-dir* _DIR_
+	The top of the source tree, if it is not where it was built.
+
+## Tables
+
+*--by* _TABLE_
+	*branch*, *caller*, *function*, *path*, *indirect*, *cond*, *type* or *line*.
+
+*--sort* _KEY_
+	Order by a column, such as *mispredicted* or *cycles_p99*.
+
+*--reverse*
+	Turn the order round.
+
+*--limit* _N_
+	Show _N_ rows; 0 for all.
+
+*--interval* _TIME_
+	The time between the updates of *top*; 1s by default.
+
+## Output
+
+*--json*
+	Write JSON. Addresses are strings, and what is not known is null.
+
+*-o*, *--output* _FILE_
+	Write to a file that only its owner can read. For *record* the default is
+	perf.data, and - is standard output.
+
+*--color* _WHEN_
+	*auto* (the default), *always* or *never*.
+
+*-v*, *--verbose*
+	Say what is tried, and show libbpf's messages.
+
+*-?*, *--help*; *--usage*
+	List a command's options, with or without their meanings.
+
+## Of one command
+
+*-z*, *--compress*
+	*record*: compress with zstd.
+
+*--indirect*
+	*record*: also probe the targets' own indirect calls, for *report --by indirect*.
+
+*--format* _FORMAT_
+	*decode lbr*: as *--lbr-format*.
+
+*--summary*
+	*decode pt* and *decode spe*: only count the packets of each kind.
+
+*--records*
+	*decode spe*: a line for each record, not each packet.
+
+*--self-test*
+	*doctor*: check the branches of known paths, by every mechanism and filter.
+
+# EXIT STATUS
+
+0 if the work was done, whatever the status of _PROGRAM_; 1 if it failed; 2 for
+wrong usage. *doctor* exits 1 where snapshots do not work.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	If it is not empty, *--color auto* means never.
+
+*DEBUGINFOD_URLS*
+	The servers that *--debuginfod* asks.
+
+# EXAMPLES
+
+The branches that led to one failed mount:
+
+```
+branchsnoop trace -x any syscall:mount -- mount /dev/sdb1 /mnt
+```
+
+Who calls a function, over ten seconds:
+
+```
+branchsnoop report --by caller -d 10 dput
+```
+
+Record on one machine and read on another:
+
+```
+branchsnoop record -d 30 -o web1.data
+branchsnoop report --sort mispredicted -i web1.data
+```
+
+# SEE ALSO
+
+*perf-record*(1), *perf-script*(1), *bpftrace*(8)
+
+The pages in the sources' docs folder, which the Debian package keeps in
+/usr/share/doc/branchsnoop.
