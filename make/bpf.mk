@@ -4,10 +4,11 @@
 BPF_SOURCES := $(wildcard bpf/*.bpf.c)
 SKELETONS := $(BPF_SOURCES:%.bpf.c=$(BUILD)/%.skel.h)
 
+SYSROOT := $(shell $(CC) -print-sysroot 2>/dev/null)
 # The BPF target does not search the host's folder of <asm/...> headers by itself.
 BPF_FLAGS := -target bpf -std=gnu11 -O2 -g -Wall -Wextra -Wconversion $(WERROR) \
 	-D__TARGET_ARCH_$(ARCH) -Ivmlinux/$(ARCH) -iquote . $(call pkg_config,--cflags,libbpf) \
-	-idirafter /usr/include/$(shell $(CC) -print-multiarch 2>/dev/null)
+	-idirafter $(SYSROOT)/usr/include/$(shell $(CC) -print-multiarch 2>/dev/null)
 
 $(BUILD)/bpf.flags: FORCE | toolchain
 	$(call remember,$(CLANG) $(BPF_FLAGS))

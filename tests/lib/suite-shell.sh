@@ -22,7 +22,7 @@ suite_files() {
 
 # test_name FILE [FUNCTION]
 test_name() {
-	echo "${1##*/tests/}${2:+: $2}"
+	echo "${1##*/tests/}${2:+: $2}$variant"
 }
 
 # Prints FILE's selected tests, in order. A file with none at all is a failure.
@@ -63,14 +63,23 @@ run_test() {
 	rm -rf "$dir"
 }
 
-suite_cli() {
+# run_files SUITE [FILE...]
+run_files() {
 	local files file function verdict note log
-	build all programs || return
-	mapfile -t files < <(suite_files cli "$@")
+	mapfile -t files < <(suite_files "$@")
 	for file in "${files[@]}"; do
 		for function in $(list_tests "$file"); do
 			run_test "$file" "$function"
+			collect_sanitizer_reports
 			record "$verdict" "$(test_name "$file" "$function")" "$note" "$log"
 		done
 	done
+}
+
+suite_cli() {
+	build all programs && run_files cli "$@"
+}
+
+suite_release() {
+	build all programs && TEST_TIMEOUT=1800 run_files release "$@"
 }

@@ -29,19 +29,19 @@ suite_unit() {
 	local failed_before
 	failed_before=$(count_results fail)
 	while read -r verdict name note; do
-		is_selected "unit: $name" || continue
+		is_selected "unit: $name$variant" || continue
 		if [[ $verdict == pass ]]; then
-			tally pass "unit: $name"
+			tally pass "unit: $name$variant"
 			passed=$((passed + 1))
 		else
-			record "$verdict" "unit: $name" "$note"
+			record "$verdict" "unit: $name$variant" "$note"
 		fi
 	done < <(read_tap "$tap")
 
 	if (($(count_results fail) > failed_before)); then
 		sed 's/^/      /' "$log"
 	elif ((status != 0)) && ! grep -q '^not ok' "$tap"; then
-		record fail unit "the test binary ended with status $status" "$log"
+		record fail "unit$variant" "the test binary ended with status $status" "$log"
 	fi
-	((passed == 0)) || echo "ok    unit: $passed tests  ($(time_since "$start"))"
+	((passed == 0)) || echo "ok    unit: $passed tests$variant  ($(time_since "$start"))"
 }

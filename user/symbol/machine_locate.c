@@ -97,14 +97,16 @@ struct edge *machine_edge(struct machine *machine, uint32_t pid, uint64_t from, 
 void machine_locate(struct sample *sample)
 {
 	struct machine *machine = sample->machine;
-	struct branch *end = sample->branches + sample->count;
 	struct process *process = NULL;
 
 	if (sample->flags & SAMPLE_IS_LOCATED)
 		return;
 	validate_caches(machine);
-	for (struct branch *branch = sample->branches; branch != end; branch++)
+	for (size_t i = 0; i < sample->count; i++) {
+		struct branch *branch = &sample->branches[i];
+
 		branch->edge = find_edge(machine, sample->pid, &process, branch->from, branch->to);
+	}
 	for (size_t i = 0; i < sample->stack_depth; i++)
 		sample->stack[i].site = find_site(machine, sample->pid, sample->stack[i].addr);
 }

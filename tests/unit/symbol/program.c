@@ -52,7 +52,7 @@ Test(program, a_running_process_has_names_lines_and_inlined_functions)
 
 	cr_assert(site->symbol && place);
 	cr_expect_str_eq(site->symbol->name, "outer");
-	cr_expect_str_eq(place->file, __FILE__);
+	cr_expect(strstr(place->file, __FILE__), "%s", place->file); /* clang's is absolute */
 	cr_expect_eq(place->line, lines[0]);
 	cr_assert_eq(place->inlined_count, 1);
 	cr_expect_str_eq(place->inlined[0].function, "inlined");

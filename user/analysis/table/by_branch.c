@@ -5,10 +5,11 @@
 static bool add(struct table *table, const struct sample *sample)
 {
 	const struct target *target = sample->target;
-	const struct branch *end = sample->branches + sample->count;
 	bool seen = false;
 
-	for (const struct branch *branch = sample->branches; branch < end; branch++) {
+	for (size_t i = 0; i < sample->count; i++) {
+		const struct branch *branch = &sample->branches[i];
+
 		if (unlikely(!branch_was_taken(branch)))
 			continue;
 		table_count(table, table_edge_counter(table, target, branch), branch);

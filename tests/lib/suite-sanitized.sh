@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# The unit and command tests again, on a build by clang with ASan and UBSan.
+
+# A report fails its test even if the test ignores the exit status, as in a pipeline.
+collect_sanitizer_reports() {
+	compgen -G "$WORK/sanitizer.*" >/dev/null || return 0
+	cat "$WORK"/sanitizer.* >>"$log"
+	rm "$WORK"/sanitizer.*
+	verdict=fail note="a sanitizer found a fault"
+}
+
+# Runs COMMAND with the sanitized build as the build. CFLAGS is not the user's to choose here.
+in_sanitized_build() {
+	BUILD=$BUILD/sanitized BUILD_DIR=$BUILD_DIR/sanitized CC=${CLANG:-clang} \
+		CFLAGS='-O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all' "$@"
+}
+
+suite_sanitized() {
+	# shellcheck disable=SC2034 # The other suites' functions read it.
+	local variant=' [sanitized]' log=$WORK/reports.log verdict=pass note
+	local -x ASAN_OPTIONS=log_path=$WORK/sanitizer UBSAN_OPTIONS=print_stacktrace=1
+	# The workloads stay plain: some tests follow their every instruction.
+	build all programs && in_sanitized_build build all || return
+	# A unit test leaves its fixture to the end of its process. The commands may not leak.
+	ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 in_sanitized_build suite_unit
+	collect_sanitizer_reports
+	[[ $verdict == pass ]] || record fail "unit$variant" "$note" "$log"
+	BRANCHSNOOP=$BUILD_DIR/sanitized/branchsnoop NO_MEMORY_CAP=1 run_files cli
+}

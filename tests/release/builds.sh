@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
+# shellcheck shell=bash
+# The other builds. Each runs the tests of the commands that read files.
+# shellcheck source=tests/lib/release.sh
+source "$ROOT/tests/lib/release.sh"
+
+expect_file_commands_to_pass() {
+	local files
+	mapfile -t files < <(printf '%s\n' "$ROOT"/tests/cli/*.sh | grep -vE '/(classifier|install)\.sh$')
+	UNDER_TEST=$1 "$ROOT/tests/run" "${files[@]}"
+}
+
+test_the_tarball_builds_with_clang_and_packs_itself_again() {
+	local tarball
+	tarball=$(release_file - .tar.gz)
+	fresh_make -C "$ROOT" BUILD="$BUILD" dist
+	mkdir sources
+	tar -xzf "$tarball" -C sources --strip-components=1
+	fresh_make -C sources CC=clang all programs manual unit dist
+	cmp "$tarball" "sources/build/${tarball##*/}"
+	readelf -p .comment sources/build/branchsnoop | grep -q clang
+	expect_file_commands_to_pass "$PWD/sources/build/branchsnoop"
+}
+
+test_gcc_builds_without_libipt() {
+	fresh_make -C "$ROOT" BUILD="$PWD/build" CC=gcc LIBIPT=no all programs unit
+	run readelf --dynamic build/branchsnoop
+	expect_out libZydis
+	refuse_out libipt
+	WITHOUT_LIBIPT=1 expect_file_commands_to_pass "$PWD/build/branchsnoop"
+}
+
+# Debian's -dev packages cannot all be installed for two architectures, so these are only unpacked.
+make_arm64_sysroot() {
+	local link
+	make_debian_root "$1" "libc6-dev,$(grep -oE '\w*lib[a-z0-9-]+-dev( \[amd64)?' \
+		"$ROOT/tools/packaging/debian/control" | grep -v amd64 | paste -sd ,)" \
+		--variant=extract --architectures=arm64
+	find "$1/usr/lib" -type l -lname '/*' | while read -r link; do
+		ln -sfn "$1$(readlink "$link")" "$link"
+	done
+}
+
+test_arm64_cross_builds_and_reads_files() {
+	local sysroot=$PWD/arm64
+	make_arm64_sysroot "$sysroot"
+	PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig \
+		fresh_make -C "$ROOT" BUILD="$PWD/build" CC="aarch64-linux-gnu-gcc --sysroot=$sysroot" \
+		AR=aarch64-linux-gnu-ar
+	readelf --file-header build/branchsnoop | grep -q AArch64
+	printf '#!/bin/sh\nexec %s -L %q %q "$@"\n' "$(command -v qemu-aarch64)" "$sysroot" \
+		"$PWD/build/branchsnoop" >branchsnoop
+	chmod +x branchsnoop
+	NO_MEMORY_CAP=1 WITHOUT_LIBIPT=1 expect_file_commands_to_pass "$PWD/branchsnoop"
+}
