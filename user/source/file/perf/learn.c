@@ -92,5 +92,4 @@ void perf_reader_learn(struct perf_reader *reader, const struct perf_event_heade
 	aux_note(&reader->aux, record);
 	own_learn(&reader->own, reader->reading, record,
 		  event ? perf_record_pid(record, event) : 0);
-	reader->order.is_trusted = reader->own.is_ours;
 }

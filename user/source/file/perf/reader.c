@@ -7,12 +7,10 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "decode/perf/sample.h"
-#include "decode/perf_entry.h"
 #include "model/branch_filter.h"
 
 enum {
-	BATCH_SIZE = 2048
+	FEWEST_AT_ONCE = 1024
 };
 
 static bool gives_branches(const struct perf_reader *reader, const struct perf_event_attr *event)
@@ -27,30 +25,26 @@ static bool is_decodable_trace(const struct perf_reader *reader,
 	       (reader->aux.kind == TRACE_PT || reader->aux.kind == TRACE_SPE);
 }
 
-/* Takes in the records up to the next that yields samples. Sets *@event if that is a sample. */
-static const struct perf_event_header *next_with_branches(struct perf_reader *reader,
-							  const struct perf_event_attr **event)
+static void take_in(struct perf_reader *reader, const struct perf_event_header *record)
 {
-	const struct perf_event_header *record = reader->first;
+	reader->skipped += record->type == RECORD_AUXTRACE;
+	if (!session_add_record(&reader->records->session, record))
+		perf_reader_learn(reader, record);
+}
 
-	reader->first = NULL;
-	for (; record || (record = perf_order_next(&reader->order, reader->records));
-	     record = NULL) {
-		*event = NULL;
-		if (is_decodable_trace(reader, record))
-			break;
-		if (record->type != PERF_RECORD_SAMPLE) {
-			reader->records->skipped += record->type == RECORD_AUXTRACE;
-			perf_reader_learn(reader, record);
-			continue;
-		}
-		*event = session_event_of(&reader->records->session, record);
-		if (*event && gives_branches(reader, *event))
-			break;
-		reader->plain_samples += *event != NULL;
-		reader->records->skipped += !*event;
-	}
-	return record;
+/* Takes in what yields no samples, and returns false for it. */
+static bool yields_samples(struct perf_reader *reader, const struct perf_item *item)
+{
+	if (item->record ? is_decodable_trace(reader, item->record)
+			 : item->event && gives_branches(reader, item->event))
+		return true;
+	if (item->record)
+		take_in(reader, item->record);
+	else if (item->event)
+		reader->plain_samples++;
+	else
+		reader->skipped++;
+	return false;
 }
 
 static void describe_event(struct perf_reader *reader, const struct perf_event_attr *event)
@@ -95,39 +89,36 @@ static void read_context(const struct perf_reader *reader, uint64_t type, struct
 			 (type & PERF_SAMPLE_CPU ? SAMPLE_HAS_CPU : 0U);
 }
 
-static bool deliver_sample(struct perf_reader *reader, const struct perf_event_header *record,
-			   const struct perf_event_attr *event)
+static bool deliver_sample(struct perf_reader *reader, const struct perf_item *item)
 {
 	const struct reading *reading = reader->reading;
-	struct perf_sample fields;
+	const struct perf_event_attr *event = item->event;
+	const struct perf_sample *fields = &item->fields;
 
-	if (!perf_sample_decode(record, event, &fields)) {
-		reader->records->skipped++;
+	if (!item->is_intact) {
+		reader->skipped++;
 		return true;
 	}
 	if (event != reader->event)
 		describe_event(reader, event);
-	vec_reserve(&reader->branches, fields.entry_count);
-	perf_entries_decode(reader->branches.at, fields.entries, fields.entry_count,
-			    &reading->capture->can);
 
 	struct sample sample = { reading->capture,
 				 reading->machine,
-				 .cpu = fields.cpu,
-				 .pid = fields.pid,
-				 .tid = fields.tid,
-				 .time_ns = fields.time_ns,
-				 .ip = fields.ip,
-				 .branches = reader->branches.at,
-				 .count = fields.entry_count,
-				 .delivered = fields.entry_count };
+				 .cpu = fields->cpu,
+				 .pid = fields->pid,
+				 .tid = fields->tid,
+				 .time_ns = fields->time_ns,
+				 .ip = fields->ip,
+				 .branches = item->branches,
+				 .count = fields->entry_count,
+				 .delivered = fields->entry_count };
 
 	read_context(reader, event->sample_type, &sample);
 	if (event->sample_type & PERF_SAMPLE_CALLCHAIN)
-		read_stack(reader, &fields, &sample);
+		read_stack(reader, fields, &sample);
 	if (reader->own.is_ours &&
-	    !own_read_hit(&reader->own, cursor_over(fields.raw, fields.raw_size), &sample)) {
-		reader->records->skipped++;
+	    !own_read_hit(&reader->own, cursor_over(fields->raw, fields->raw_size), &sample)) {
+		reader->skipped++;
 		return true;
 	}
 	return reader->sink.take(reader->sink.context, &sample);
@@ -160,28 +151,44 @@ static enum pump_result finish(struct perf_reader *reader)
 	return PUMP_ENDED;
 }
 
+static enum pump_result deliver_trace(struct perf_reader *reader,
+				      const struct perf_event_header *record, struct error *error)
+{
+	if (start_trace(reader, error))
+		return PUMP_FAILED;
+	return aux_deliver(&reader->aux, reader->records, record, feed_chunk, reader) ? PUMP_MORE
+										      : PUMP_ENDED;
+}
+
+static enum pump_result deliver_some(struct perf_reader *reader, struct error *error)
+{
+	for (size_t i = 0; i < FEWEST_AT_ONCE || !perf_feed_is_between_batches(reader->feed); i++) {
+		const struct perf_item *item =
+			reader->first ? reader->first : perf_feed_next(reader->feed);
+
+		reader->first = NULL;
+		if (!item)
+			return finish(reader);
+		if (!yields_samples(reader, item))
+			continue;
+		if (item->record)
+			return deliver_trace(reader, item->record, error);
+		if (!deliver_sample(reader, item))
+			return PUMP_ENDED;
+	}
+	return PUMP_MORE;
+}
+
 static enum pump_result pump(void *context, struct sink sink, struct error *error)
 {
 	struct perf_reader *reader = context;
 
 	reader->sink = sink;
-	for (int i = 0; i < BATCH_SIZE; i++) {
-		const struct perf_event_attr *event;
-		const struct perf_event_header *record = next_with_branches(reader, &event);
 
-		if (!record)
-			return finish(reader);
-		if (!event && start_trace(reader, error))
-			return PUMP_FAILED;
-		if (!event)
-			return aux_deliver(&reader->aux, reader->records, record, feed_chunk,
-					   reader)
-				       ? PUMP_MORE
-				       : PUMP_ENDED;
-		if (!deliver_sample(reader, record, event))
-			return PUMP_ENDED;
-	}
-	return PUMP_MORE;
+	enum pump_result result = deliver_some(reader, error);
+
+	perf_feed_pause(reader->feed);
+	return result;
 }
 
 /* Newer perf reports one loss in both ways. */
@@ -191,7 +198,7 @@ static void close_reader(void *context)
 	struct totals *totals = reader->reading->totals;
 
 	totals->lost += MAX(reader->lost_in_chunks, reader->lost_in_samples) + reader->aux.losses;
-	totals->skipped += reader->records->skipped;
+	totals->skipped += reader->skipped + reader->records->skipped;
 	if (reader->trace_decoder)
 		reader->trace_kind->close(reader->trace_decoder);
 	map_for_each(slot, &reader->names)
@@ -199,9 +206,8 @@ static void close_reader(void *context)
 	map_free(&reader->names);
 	own_free(&reader->own);
 	aux_free(&reader->aux);
-	perf_order_free(&reader->order);
+	perf_feed_free(reader->feed);
 	perf_records_close(reader->records);
-	vec_free(&reader->branches);
 	vec_free(&reader->frames);
 	free(reader);
 }
@@ -244,7 +250,6 @@ static int check_for_branches(const struct perf_reader *reader, struct error *er
 static void *open_reader(const struct reading *reading, struct error *error)
 {
 	struct perf_records *records = perf_records_open(reading->input, error);
-	const struct perf_event_attr *event;
 
 	if (!records)
 		return NULL;
@@ -253,10 +258,16 @@ static void *open_reader(const struct reading *reading, struct error *error)
 
 	reader->reading = reading;
 	reader->records = records;
-	reader->first = next_with_branches(reader, &event);
+	reader->feed = perf_feed_new(records, &reading->capture->can, &reader->own);
+	do
+		reader->first = perf_feed_next(reader->feed);
+	while (reader->first && !yields_samples(reader, reader->first));
+	/* What comes through a pipe may be slow to come, and is wanted at once. */
+	if (reading->input->size)
+		perf_feed_read_ahead(reader->feed);
 	describe_machine(reader);
 	if (!check_for_branches(reader, error) &&
-	    (!reader->first || event || !start_trace(reader, error)))
+	    (!reader->first || !reader->first->record || !start_trace(reader, error)))
 		return reader;
 	close_reader(reader);
 	return NULL;

@@ -4,14 +4,14 @@
 #define BRANCHSNOOP_SOURCE_FILE_PERF_READER_H
 
 #include "source/file/perf/aux.h"
-#include "source/file/perf/order.h"
+#include "source/file/perf/feed.h"
 #include "source/file/perf/own.h"
 
 struct perf_reader {
 	const struct reading *reading;
 	struct perf_records *records;
-	struct perf_order order;
-	const struct perf_event_header *first; /* read ahead when opening, and not yet delivered */
+	struct perf_feed *feed;
+	const struct perf_item *first; /* read ahead when opening, and not yet delivered */
 	struct map names; /* by tid */
 	struct own_file own;
 
@@ -21,9 +21,9 @@ struct perf_reader {
 	struct sink sink;
 
 	uint64_t plain_samples; /* of events without branches */
+	uint64_t skipped; /* beside those that @records counts */
 	uint64_t lost_in_chunks, lost_in_samples;
 	const struct perf_event_attr *event; /* the one that the capture describes */
-	VEC(struct branch) branches;
 	VEC(struct frame) frames;
 };
 

@@ -275,7 +275,8 @@ const struct perf_event_header *perf_records_next(struct perf_records *records)
 		}
 		if (!is_known(record) || is_compressed(record))
 			records->skipped++;
-		else if (!session_add_record(&records->session, record))
+		else if (records->returns_session_records ||
+			 !session_add_record(&records->session, record))
 			return record;
 	}
 }

@@ -17,6 +17,7 @@ struct perf_records {
 				*/
 	uint64_t skipped; /* records that were damaged or unknown */
 	bool has_ended;
+	bool returns_session_records; /* for the caller to add to the session */
 
 	ZSTD_DStream *zstd;
 	ZSTD_inBuffer packed; /* what is left of a compressed record */
@@ -33,7 +34,7 @@ bool perf_records_recognise(const uint8_t *bytes, size_t size);
 struct perf_records *perf_records_open(struct input *input, struct error *error);
 
 /* The next record, aligned, and valid until the next call; NULL at the end. Damage ends the file
- * with a warning. Records that describe the session go into it and are not returned. */
+ * with a warning. Records that describe the session usually go into it instead. */
 const struct perf_event_header *perf_records_next(struct perf_records *records);
 
 /* The next piece of the trace that follows an AUXTRACE record. Its size is 0 at the end. */
