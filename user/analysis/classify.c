@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 /* A branch's type, from three witnesses: where it landed, the hardware, and the instruction. */
 #include <fnmatch.h>
+#include <string.h>
 
 #include "analysis/fold.h"
 #include "code/listing.h"
@@ -12,6 +13,12 @@ enum gate {
 	GATE_INTERRUPT, /* or exception */
 	GATE_SHARED, /* by both */
 };
+
+/* fnmatch() is slow in a UTF-8 locale, and most names differ before the first wildcard. */
+static bool matches(const char *pattern, const char *name)
+{
+	return strncmp(pattern, name, strcspn(pattern, "*")) == 0 && fnmatch(pattern, name, 0) == 0;
+}
 
 static enum gate gate_at(const struct site *site)
 {
@@ -39,7 +46,7 @@ static enum gate gate_at(const struct site *site)
 		return GATE_NONE;
 	for (size_t i = 0; i < ARRAY_SIZE(gates); i++)
 		if ((gates[i].stride ? offset % gates[i].stride : offset) == 0 &&
-		    fnmatch(gates[i].pattern, site->symbol->name, 0) == 0)
+		    matches(gates[i].pattern, site->symbol->name))
 			return gates[i].gate;
 	return GATE_NONE;
 }
@@ -82,9 +89,9 @@ static enum branch_type exit_named(const struct site *site)
 {
 	const char *name = site->kind == CODE_KERNEL && site->symbol ? site->symbol->name : "";
 
-	if (fnmatch("entry_SYSRET*_unsafe_stack", name, 0) == 0)
+	if (matches("entry_SYSRET*_unsafe_stack", name))
 		return BRANCH_SYSRET;
-	if (fnmatch("native_irq_return_iret", name, 0) == 0 && !site_symbol_offset(site))
+	if (matches("native_irq_return_iret", name) && !site_symbol_offset(site))
 		return BRANCH_ERET;
 	return BRANCH_UNKNOWN;
 }
@@ -166,25 +173,35 @@ static enum branch_type find_type(struct machine *machine, const struct branch *
 					     : type_out_of_kernel(machine, branch);
 }
 
+static void classify_branch(struct machine *machine, struct branch *branch)
+{
+	struct edge *edge = branch->edge;
+
+	/* Neither goes where its instruction says. */
+	if (branch->flags & (BRANCH_NOT_TAKEN | BRANCH_TX_ABORT)) {
+		if (branch->flags & BRANCH_NOT_TAKEN && branch->type == BRANCH_UNKNOWN)
+			branch->type = BRANCH_COND;
+		return;
+	}
+	edge->is_typed = true;
+	edge->given_type = branch->type;
+	branch->type = edge->type = (uint8_t)find_type(machine, branch);
+}
+
 void classify_sample(struct sample *sample)
 {
+	struct branch *branches = sample->branches;
+
 	if (sample->capture->origin == ORIGIN_CALLCHAIN)
 		return;
-	for (size_t i = 0; i < sample->count; i++) {
-		struct branch *branch = &sample->branches[i];
-		struct edge *edge = branch->edge;
+	for (size_t i = 0, count = sample->count; i < count; i++) {
+		struct branch *branch = &branches[i];
+		const struct edge *edge = branch->edge;
 
-		/* Neither goes where its instruction says. */
-		if (unlikely(branch->flags & (BRANCH_NOT_TAKEN | BRANCH_TX_ABORT))) {
-			if (branch->flags & BRANCH_NOT_TAKEN && branch->type == BRANCH_UNKNOWN)
-				branch->type = BRANCH_COND;
-			continue;
-		}
-		if (unlikely(!edge->is_typed || edge->given_type != branch->type)) {
-			edge->is_typed = true;
-			edge->given_type = branch->type;
-			edge->type = (uint8_t)find_type(sample->machine, branch);
-		}
-		branch->type = edge->type;
+		if (unlikely(branch->flags & (BRANCH_NOT_TAKEN | BRANCH_TX_ABORT) ||
+			     !edge->is_typed || edge->given_type != branch->type))
+			classify_branch(sample->machine, branch);
+		else if (branch->type != edge->type)
+			branch->type = edge->type;
 	}
 }

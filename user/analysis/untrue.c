@@ -23,7 +23,7 @@ static void remove_void_entries(struct sample *sample)
 	for (size_t i = 0; i < sample->count; i++) {
 		const struct branch *branch = &sample->branches[i];
 
-		if (branch->from && branch->speculation != SPECULATION_WRONG_PATH)
+		if (likely(branch->from && branch->speculation != SPECULATION_WRONG_PATH))
 			continue;
 		sieve_mark(sample, i, i + 1, branch->from ? REMOVED_WRONG_PATH : REMOVED_EMPTY);
 		found = true;

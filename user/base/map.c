@@ -10,6 +10,7 @@ enum {
 	FIRST_ROOM = 16,
 	/* Smaller tables stay nearly empty: each collision costs a mispredicted branch. */
 	SPARSE_ROOM = 4096,
+	HOT_SPARSE_ROOM = 128 * 1024,
 };
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
@@ -42,15 +43,25 @@ static void grow(struct map *map)
 	*map = grown;
 }
 
-void map_put(struct map *map, uint64_t a, uint64_t b, void *value)
+static void put(struct map *map, uint64_t a, uint64_t b, void *value, size_t sparse_room)
 {
-	if (map->count >= map->room / (map->room < SPARSE_ROOM ? 8 : 2))
+	if (map->count >= map->room / (map->room < sparse_room ? 8 : 2))
 		grow(map);
 
 	struct map_slot *slot = map_probe(map, a, b);
 
 	map->count += !slot->value;
 	*slot = (struct map_slot){ a, b, value };
+}
+
+void map_put(struct map *map, uint64_t a, uint64_t b, void *value)
+{
+	put(map, a, b, value, SPARSE_ROOM);
+}
+
+void map_put_hot(struct map *map, uint64_t a, uint64_t b, void *value)
+{
+	put(map, a, b, value, HOT_SPARSE_ROOM);
 }
 
 void *map_remove(struct map *map, uint64_t a, uint64_t b)

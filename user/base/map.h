@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/macros.h"
+
 struct map_slot {
 	uint64_t a, b;
 	void *value; /* NULL in a free slot */
@@ -33,7 +35,7 @@ static inline struct map_slot *map_probe(const struct map *map, uint64_t a, uint
 	for (size_t at = hash_pair(a, b);; at++) {
 		struct map_slot *slot = &map->slots[at & (map->room - 1)];
 
-		if ((slot->a == a && slot->b == b) || !slot->value)
+		if (likely(!((slot->a ^ a) | (slot->b ^ b))) || !slot->value)
 			return slot;
 	}
 }
@@ -46,6 +48,9 @@ static inline void *map_get(const struct map *map, uint64_t a, uint64_t b)
 
 /* Adds or replaces a key. @value must not be NULL. */
 void map_put(struct map *map, uint64_t a, uint64_t b, void *value);
+
+/* The same, but spends up to 3 MB on keeping collisions rare. */
+void map_put_hot(struct map *map, uint64_t a, uint64_t b, void *value);
 
 /* Returns the value that the key had, or NULL. */
 void *map_remove(struct map *map, uint64_t a, uint64_t b);

@@ -54,6 +54,7 @@ static void forget_places(struct catalog *catalog)
 	map_free(&catalog->edges);
 	map_free(&catalog->notes);
 	arena_free(&catalog->places);
+	arena_free(&catalog->edge_store);
 	catalog->generation++;
 }
 
@@ -77,6 +78,11 @@ void catalog_trim(struct catalog *catalog)
 {
 	if (catalog->sites.count + catalog->edges.count + catalog->notes.count > MOST_PLACES_KEPT)
 		forget_places(catalog);
+}
+
+uint64_t catalog_revision(const struct catalog *catalog)
+{
+	return catalog->generation + catalog->late_names;
 }
 
 uint64_t catalog_unresolved(const struct catalog *catalog)
@@ -150,8 +156,10 @@ struct site *catalog_site(struct catalog *catalog, struct image *image, uint64_t
 
 	if (site) {
 		/* A later file may bring the name. */
-		if (!site->symbol)
+		if (!site->symbol) {
 			site->symbol = find_symbol(image, offset);
+			catalog->late_names += site->symbol != NULL;
+		}
 		return site;
 	}
 	site = arena_alloc(&catalog->places, sizeof(*site));
@@ -176,7 +184,7 @@ struct edge *catalog_edge(struct catalog *catalog, struct site *from, struct sit
 
 	if (edge)
 		return edge;
-	edge = arena_alloc(&catalog->places, sizeof(*edge));
+	edge = arena_alloc(&catalog->edge_store, sizeof(*edge));
 	*edge = (struct edge){ .from = from, .to = to, .id = (uint32_t)catalog->edges.count };
 	map_put(&catalog->edges, (uintptr_t)from, (uintptr_t)to, edge);
 	return edge;

@@ -20,8 +20,10 @@ struct catalog {
 	struct map sites; /* by image and offset */
 	struct map edges; /* by their two sites */
 	struct map notes; /* by the sites that they are about */
-	struct arena places; /* holds the sites, edges and notes */
+	struct arena places; /* holds the sites and notes */
+	struct arena edge_store; /* apart, since every branch reads its edge and few their sites */
 	uint64_t generation; /* changes when they are forgotten, so that caches can follow */
+	uint64_t late_names; /* sites that had none at first */
 	struct map nameless; /* the sites counted in @unresolved; outlives a trim */
 	uint64_t unresolved;
 };

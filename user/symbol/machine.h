@@ -38,6 +38,9 @@ uint64_t catalog_unresolved(const struct catalog *catalog);
  * none between samples, so that a long run needs no more memory than a short one. */
 void catalog_trim(struct catalog *catalog);
 
+/* Changes each time that sites and edges are forgotten, or a site gains its name. */
+uint64_t catalog_revision(const struct catalog *catalog);
+
 struct machine *machine_new(struct catalog *catalog);
 void machine_free(struct machine *machine); /* accepts NULL */
 

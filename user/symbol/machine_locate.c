@@ -59,25 +59,19 @@ static struct edge *add_edge(struct machine *machine, struct map *cache, uint32_
 	struct site *source = find_site(machine, pid, from);
 	struct edge *edge = catalog_edge(machine->catalog, source, find_site(machine, pid, to));
 
-	map_put(cache, from, to, edge);
+	map_put_hot(cache, from, to, edge);
 	return edge;
 }
 
 /* @process is looked up when first needed, since most samples of the kernel never do. */
-static inline struct edge *find_edge(struct machine *machine, uint32_t pid,
-				     struct process **process, uint64_t from, uint64_t to)
+static inline struct map *cache_for(struct machine *machine, uint32_t pid, struct process **process,
+				    uint64_t from, uint64_t to)
 {
-	struct map *cache = &machine->edges;
-
-	if (!is_kernel_address(from & to)) {
-		if (unlikely(!*process))
-			*process = find_process(machine, pid);
-		cache = &(*process)->edges;
-	}
-
-	struct edge *edge = map_get(cache, from, to);
-
-	return likely(edge) ? edge : add_edge(machine, cache, pid, from, to);
+	if (is_kernel_address(from & to))
+		return &machine->edges;
+	if (unlikely(!*process))
+		*process = find_process(machine, pid);
+	return &(*process)->edges;
 }
 
 struct site *machine_site(struct machine *machine, uint32_t pid, uint64_t addr)
@@ -91,7 +85,27 @@ struct edge *machine_edge(struct machine *machine, uint32_t pid, uint64_t from, 
 	struct process *process = NULL;
 
 	validate_caches(machine);
-	return find_edge(machine, pid, &process, from, to);
+
+	struct map *cache = cache_for(machine, pid, &process, from, to);
+	struct edge *edge = map_get(cache, from, to);
+
+	return edge ? edge : add_edge(machine, cache, pid, from, to);
+}
+
+/* Sets edges up to the first that @cache lacks, and returns how many. It makes no call, and @cache
+ * is a copy, so that everything stays in registers. */
+static size_t locate_known(const struct map cache, struct branch *branches, size_t count)
+{
+	size_t i = 0;
+
+	for (; cache.room && i < count; i++) {
+		struct edge *edge = map_probe(&cache, branches[i].from, branches[i].to)->value;
+
+		if (unlikely(!edge))
+			break;
+		branches[i].edge = edge;
+	}
+	return i;
 }
 
 void machine_locate(struct sample *sample)
@@ -102,10 +116,16 @@ void machine_locate(struct sample *sample)
 	if (sample->flags & SAMPLE_IS_LOCATED)
 		return;
 	validate_caches(machine);
-	for (size_t i = 0; i < sample->count; i++) {
+	for (size_t i = 0; i < sample->count;) {
 		struct branch *branch = &sample->branches[i];
+		struct map *cache =
+			cache_for(machine, sample->pid, &process, branch->from, branch->to);
+		size_t known = locate_known(*cache, branch, sample->count - i);
 
-		branch->edge = find_edge(machine, sample->pid, &process, branch->from, branch->to);
+		if (!known)
+			branch->edge =
+				add_edge(machine, cache, sample->pid, branch->from, branch->to);
+		i += MAX(known, 1U);
 	}
 	for (size_t i = 0; i < sample->stack_depth; i++)
 		sample->stack[i].site = find_site(machine, sample->pid, sample->stack[i].addr);

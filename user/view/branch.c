@@ -22,28 +22,6 @@ struct row {
 	size_t padding;
 };
 
-static void json_branch_members(struct json *json, const struct branch *branch)
-{
-	unsigned int flags = branch->flags;
-
-	json_location(json, "from", branch->edge->from, branch->from);
-	json_location(json, "to", branch->edge->to, branch->to);
-	json_string(json, "type", branch_type_name(branch->type));
-	json_bool_if(json, "mispredicted", flags & BRANCH_HAS_PREDICTION,
-		     flags & BRANCH_MISPREDICTED);
-	json_unsigned_if(json, "cycles", flags & BRANCH_HAS_CYCLES, branch->cycles);
-	if (flags & BRANCH_HAS_LATENCY)
-		json_unsigned(json, "latency", branch->latency);
-	json_unsigned(json, "entries", branch->entries);
-	json_bool_if(json, "in_tx", flags & BRANCH_HAS_TSX, flags & BRANCH_IN_TX);
-	json_bool_if(json, "abort", flags & BRANCH_HAS_TSX, flags & BRANCH_TX_ABORT);
-	json_string(json, "speculation", speculation_name(branch->speculation));
-	json_string(json, "privilege", privilege_name(branch->privilege));
-	json_bool(json, "taken", !(flags & BRANCH_NOT_TAKEN));
-	json_bool(json, "unverified", flags & BRANCH_UNVERIFIED);
-	json_bool(json, "after_gap", flags & BRANCH_AFTER_GAP);
-}
-
 void json_branches(struct json *json, const char *key, const struct branch *branches, size_t count)
 {
 	json_open_array(json, key);
@@ -61,7 +39,7 @@ void json_sample_branches(struct json *json, struct branch_style *style,
 	struct stretch stretch = { sample, NULL, NULL };
 
 	if (!style->annotator.instructions) {
-		json_branches(json, "branches", sample->branches, sample->count);
+		json_recurring_branches(json, "branches", &style->texts, sample);
 		return;
 	}
 	json_open_array(json, "branches");
@@ -284,4 +262,5 @@ void branch_style_free(struct branch_style *style)
 {
 	annotator_free(&style->annotator);
 	vec_free(&style->outline);
+	branch_texts_free(&style->texts);
 }

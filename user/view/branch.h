@@ -5,6 +5,7 @@
 
 #include "analysis/outline.h"
 #include "view/annotation.h"
+#include "view/branch_json.h"
 #include "view/color.h"
 #include "view/json.h"
 
@@ -15,6 +16,7 @@ struct branch_style {
 	bool finds_shape; /* loops become counts, and calls indent */
 	struct annotator annotator;
 	struct outline outline;
+	struct branch_texts texts;
 };
 
 /* "branches", with the instructions before each if @style asks for them. */

@@ -78,6 +78,25 @@ static void work_out_shares(struct listing *listing, const struct table *table, 
 	map_free(&wholes);
 }
 
+/* Keys hold pointers, which would give another order in each run. */
+static int compare_courses(const struct subject *left, const struct subject *right)
+{
+	for (size_t i = 0; i < MIN(left->branch_count, right->branch_count); i++) {
+		if (left->branches[i].from != right->branches[i].from)
+			return COMPARE(left->branches[i].from, right->branches[i].from);
+		if (left->branches[i].to != right->branches[i].to)
+			return COMPARE(left->branches[i].to, right->branches[i].to);
+	}
+	for (size_t i = 0; i < MIN(left->stack_depth, right->stack_depth); i++)
+		if (left->stack[i].addr != right->stack[i].addr)
+			return COMPARE(left->stack[i].addr, right->stack[i].addr);
+	if (left->branch_count != right->branch_count)
+		return COMPARE(left->branch_count, right->branch_count);
+	if (left->stack_depth != right->stack_depth)
+		return COMPARE(left->stack_depth, right->stack_depth);
+	return memcmp(&left->key, &right->key, sizeof(struct row_key));
+}
+
 static int commonest_first(const void *a, const void *b)
 {
 	const struct table_row *left = a, *right = b;
@@ -88,7 +107,7 @@ static int commonest_first(const void *a, const void *b)
 		return COMPARE(left->subject.from.addr, right->subject.from.addr);
 	if (left->subject.to.addr != right->subject.to.addr)
 		return COMPARE(left->subject.to.addr, right->subject.to.addr);
-	return memcmp(&left->subject.key, &right->subject.key, sizeof(struct row_key));
+	return compare_courses(&left->subject, &right->subject);
 }
 
 static int busiest_site_first(const void *a, const void *b)

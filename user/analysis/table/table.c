@@ -83,8 +83,10 @@ struct counter *table_find_edge(struct table *table, const struct target *target
 	};
 
 	while (table->by_edge.count <= branch->edge->id)
-		vec_push(&table->by_edge, NULL);
-	return table->by_edge.at[branch->edge->id] = table_counter(table, &subject);
+		vec_push(&table->by_edge, (struct shortcut){ 0 });
+	table->by_edge.at[branch->edge->id] =
+		(struct shortcut){ table_counter(table, &subject), target };
+	return table->by_edge.at[branch->edge->id].counter;
 }
 
 static void counter_free(struct counter *counter)

@@ -18,6 +18,12 @@ struct counter {
 	bool knows_not_taken;
 };
 
+/* The target is here so that finding a counter need not read it. */
+struct shortcut {
+	struct counter *counter; /* or NULL */
+	const struct target *target;
+};
+
 struct table;
 
 struct table_ops {
@@ -35,7 +41,7 @@ struct table {
 	bool raw;
 	VEC(struct counter *) counters;
 	struct map by_key;
-	VEC(struct counter *) by_edge; /* the one that each edge's id last led to, or NULL */
+	VEC(struct shortcut) by_edge; /* where each edge's id last led */
 	VEC(struct branch) path; /* room to work in */
 	size_t bytes;
 	uint64_t seen; /* samples that held something */
@@ -79,9 +85,10 @@ static inline struct counter *table_edge_counter(struct table *table, const stru
 						 const struct branch *branch)
 {
 	uint32_t id = branch->edge->id;
-	struct counter *counter = id < table->by_edge.count ? table->by_edge.at[id] : NULL;
+	struct counter *counter =
+		likely(id < table->by_edge.count) ? table->by_edge.at[id].counter : NULL;
 
-	if (likely(counter && counter->subject.target == target &&
+	if (likely(counter && table->by_edge.at[id].target == target &&
 		   (!table->raw || (counter->subject.from.addr == branch->from &&
 				    counter->subject.to.addr == branch->to))))
 		return counter;
