@@ -8,7 +8,7 @@
 #   make programs   build the workloads of tests/programs
 #   make lab        open a shell in a virtual machine that has branch records
 #   make bench      measure against other tools
-#   make fuzz       run the fuzzers of tests/fuzz
+#   make fuzz       run the fuzzers of tests/fuzz, for ten minutes each
 #   make install    honours PREFIX and DESTDIR, as does `make uninstall`
 #   make dist       pack the sources; `make deb` builds a Debian package from them
 #   make check-release   try the package, the tarball, a clone and the other builds

@@ -49,7 +49,8 @@ test_the_package_is_clean_and_works() {
 	fresh_make -C "$ROOT" BUILD="$BUILD" deb
 	lintian --display-info --pedantic --fail-on error,warning,info,pedantic "$package"
 	start_guest
-	make_debian_root "$SYSTEM" "$package" --variant=apt
+	make_debian_root "$SYSTEM" "$package" --variant=apt \
+		--hook-dir=/usr/share/mmdebstrap/hooks/file-mirror-automount
 	[[ -s $SYSTEM/usr/share/man/man1/branchsnoop.1.gz ]]
 	expect_a_working_program /usr/bin/branchsnoop
 }
