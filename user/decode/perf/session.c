@@ -14,7 +14,7 @@ void session_add_event(struct perf_session *session, struct cursor attr, struct 
 
 	memcpy(event, attr.at, MIN(attr.left, sizeof(*event)));
 	vec_push(&session->events, event);
-	while (ids.left >= sizeof(uint64_t))
+	while (ids.left >= sizeof(uint64_t) && session->events_by_id.count < MAX_EVENT_IDS)
 		map_put(&session->events_by_id, cursor_u64(&ids), 0, event);
 }
 

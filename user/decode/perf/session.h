@@ -13,7 +13,8 @@
 #include "model/build_id.h"
 
 enum {
-	MAX_EVENTS = 1 << 16
+	MAX_EVENTS = 1 << 16,
+	MAX_EVENT_IDS = 1 << 20 /* there is one for each event on each CPU or thread */
 };
 
 /* A zeroed one is ready. What the file does not say stays NULL or 0. */

@@ -11,7 +11,12 @@
 
 enum {
 	BATCH_SIZE = 256,
-	LONGEST_LINE = 64 << 20
+	LONGEST_LINE = 64 << 20,
+	/* Parsed, an object takes as much memory as this many other values. */
+	OBJECT_WEIGHT = 8,
+	/* Our own lines weigh an eighth of their length. */
+	FREE_WEIGHT = 1 << 20,
+	BYTES_PER_WEIGHT = 6,
 };
 
 struct reader {
@@ -204,13 +209,53 @@ static void read_other(const struct reading *reading, struct json_object *line)
 	}
 }
 
-static void skip_damage(struct reader *reader, uint64_t offset)
+/* A line as it is being parsed. */
+struct line {
+	uint64_t start, weight;
+	struct json_object *object;
+	bool has_begun, is_settled, is_too_large;
+};
+
+static void skip_line(struct reader *reader, const struct line *line)
 {
-	if (!reader->has_warned)
-		log_warning("%s is not valid JSON in the line at offset %" PRIu64,
-			    reader->reading->input->name, offset);
+	const char *name = reader->reading->input->name;
+
+	if (!reader->has_warned && line->is_too_large)
+		log_warning("in %s, the line at offset %" PRIu64
+			    " is too large: it has over 64 MB, or far more values than a hit has",
+			    name, line->start);
+	else if (!reader->has_warned)
+		log_warning("%s is not valid JSON in the line at offset %" PRIu64, name,
+			    line->start);
 	reader->has_warned = true;
 	reader->reading->totals->skipped++;
+}
+
+/* Stands for the memory that parsing @text takes, which can be hundreds of times its length. */
+static uint64_t weight_of(const uint8_t *text, size_t size)
+{
+	uint64_t weight = 0;
+
+	for (size_t i = 0; i < size; i++)
+		weight +=
+			(text[i] == '{' ? OBJECT_WEIGHT : 0U) + (text[i] == ',' || text[i] == '[');
+	return weight;
+}
+
+/* @length is that of the line up to the end of @text. */
+static void parse_piece(struct reader *reader, struct line *line, const uint8_t *text, size_t size,
+			uint64_t length)
+{
+	/* No line that short can be too heavy. */
+	if (length > FREE_WEIGHT / OBJECT_WEIGHT)
+		line->weight += weight_of(text, size);
+	line->is_too_large =
+		length > LONGEST_LINE || line->weight > FREE_WEIGHT + length / BYTES_PER_WEIGHT;
+	if (!line->is_too_large)
+		line->object =
+			json_tokener_parse_ex(reader->tokener, (const char *)text, (int)size);
+	line->is_settled = line->is_too_large ||
+			   json_tokener_get_error(reader->tokener) != json_tokener_continue;
 }
 
 /* Parses the line at the input, which may be longer than the window. NULL unless it is an object.
@@ -218,30 +263,25 @@ static void skip_damage(struct reader *reader, uint64_t offset)
 static struct json_object *parse_line(struct reader *reader)
 {
 	struct input *input = reader->reading->input;
-	struct json_object *object = NULL;
-	uint64_t start = input->offset;
+	struct line line = { .start = input->offset };
 	const uint8_t *end = NULL;
-	bool has_begun = false, wants_more = true;
 
 	json_tokener_reset(reader->tokener);
 	for (size_t ready; !end && (ready = input_peek(input, 1));) {
 		end = memchr(input->at, '\n', ready);
 
 		size_t size = end ? (size_t)(end + 1 - input->at) : ready;
-		const uint8_t *from = has_begun ? input->at : memchr(input->at, '{', size);
+		const uint8_t *from = line.has_begun ? input->at : memchr(input->at, '{', size);
 
-		has_begun = from != NULL;
-		if (from && wants_more && input->offset - start < LONGEST_LINE) {
-			object = json_tokener_parse_ex(reader->tokener, (const char *)from,
-						       (int)(input->at + size - from));
-			wants_more =
-				json_tokener_get_error(reader->tokener) == json_tokener_continue;
-		}
+		line.has_begun = from != NULL;
+		if (from && !line.is_settled)
+			parse_piece(reader, &line, from, (size_t)(input->at + size - from),
+				    input->offset + size - line.start);
 		input_consume(input, size);
 	}
-	if (has_begun && !object)
-		skip_damage(reader, start);
-	return object;
+	if (line.has_begun && !line.object)
+		skip_line(reader, &line);
+	return line.object;
 }
 
 static void read_ahead(struct reader *reader)

@@ -19,29 +19,57 @@ static const struct perf_event_header *record_at(const uint64_t *store, const st
 	return (const void *)(store + queued->word);
 }
 
+/* Doubling would take the store far past its limit. */
+static void make_room(struct perf_order *order, size_t words)
+{
+	if (likely(words <= order->store.room))
+		return;
+	order->store.room = MAX(words, MIN(2 * words, (size_t)LARGE_STORE + LARGEST_RECORD));
+	order->store.at = xreallocarray(order->store.at, order->store.room, sizeof(uint64_t));
+}
+
 static void enqueue(struct perf_order *order, const struct perf_event_header *record,
 		    uint64_t time_ns)
 {
 	vec_push(&order->queue, (struct queued){ time_ns, order->store.count });
-	vec_reserve(&order->store, order->store.count + words_of(record));
+	make_room(order, order->store.count + words_of(record));
 	memcpy(order->store.at + order->store.count, record, record->size);
 	order->store.count += words_of(record);
 }
 
-/* Starts the store afresh with the records that are not yet due. */
+static size_t words_in_use(const struct perf_order *order)
+{
+	return order->store.count + order->queue.count * sizeof(struct queued) / sizeof(uint64_t);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct queued *a = left, *b = right;
+
+	return COMPARE(a->word, b->word);
+}
+
+/* Moves the records that are not yet due to the start of the store, lowest first. */
 static void drop_delivered(struct perf_order *order)
 {
-	struct perf_order old = *order;
-
 	if (!order->ready)
 		return;
-	order->next = order->ready = order->queue.count = order->store.count = 0;
-	if (old.ready == old.queue.count)
-		return;
-	memset(&order->store, 0, sizeof(order->store));
-	for (size_t i = old.ready; i < old.queue.count; i++)
-		enqueue(order, record_at(old.store.at, &old.queue.at[i]), old.queue.at[i].time_ns);
-	vec_free(&old.store);
+	order->queue.count -= order->ready;
+	memmove(order->queue.at, order->queue.at + order->ready,
+		order->queue.count * sizeof(struct queued));
+	order->next = order->ready = order->store.count = 0;
+	if (order->was_ever_out_of_order) {
+		vec_sort(&order->queue, compare_places);
+		order->is_unsorted = true;
+	}
+	vec_for_each(queued, &order->queue) {
+		const struct perf_event_header *record = record_at(order->store.at, queued);
+		size_t words = words_of(record);
+
+		memmove(order->store.at + order->store.count, record, record->size);
+		queued->word = order->store.count;
+		order->store.count += words;
+	}
 }
 
 static int compare_times(const void *left, const void *right)
@@ -70,7 +98,7 @@ static void add(struct perf_order *order, const struct perf_event_header *record
 	enqueue(order, record, time_ns);
 	if (!order->was_ever_out_of_order && order->store.count > SMALL_STORE)
 		release(order, UINT64_MAX, SIZE_MAX);
-	else if (order->store.count > LARGE_STORE)
+	else if (words_in_use(order) > LARGE_STORE)
 		release(order, UINT64_MAX, order->queue.count / 2);
 }
 
