@@ -37,6 +37,10 @@ Results go to standard output, and everything else to standard error.
 	Print each hit with the branches that led to it; with *-i*, each sample of a
 	file.
 
+*why* _FUNCTION_
+	Group the function's calls by their result, and name the branch that decided
+	each. With no _FUNCTION_, start from the system call that failed in _PROGRAM_.
+
 *top* [_TARGET_...]
 	Show live tables. With no target, sample the whole machine. Press *?* for the
 	keys.
@@ -104,8 +108,8 @@ Results go to standard output, and everything else to standard error.
 	privilege level. *decode lbr* shows the register values that select it.
 
 *--source* _SOURCE_
-	Where branches come from: *lbr*, *callchain*, or *auto* (the default), which says
-	so when it is not *lbr*.
+	Where branches come from: *lbr*; *probes*, on the blocks of *%return* targets;
+	*callchain*; or *auto* (the default), which says so when it is not *lbr*.
 
 *-g*, *--call-stack*
 	Also record each hit's call stack.
@@ -223,7 +227,8 @@ This machine's files name a recording's addresses only if the build ids match.
 	Show the instructions that ran between the branches.
 
 *--show-source*
-	Show the source lines that ran between the branches.
+	Show the source lines that ran between the branches; for *why*, those that
+	decided.
 
 *--source-dir* _DIR_
 	The top of the source tree, if it is not where it was built.
@@ -265,6 +270,15 @@ This machine's files name a recording's addresses only if the build ids match.
 
 ## Of one command
 
+*--rerun* _N_
+	*why*: run _PROGRAM_ up to _N_ more times, to follow a result further down.
+
+*--no-follow*
+	*why*: do not probe callees, which slows other tasks less.
+
+*--paths*
+	*why*: show the branches of each path.
+
 *-z*, *--compress*
 	*record*: compress with zstd.
 
@@ -297,6 +311,12 @@ wrong usage. *doctor* exits 1 where snapshots do not work.
 	The servers that *--debuginfod* asks.
 
 # EXAMPLES
+
+Why a mount fails:
+
+```
+branchsnoop why -- mount -t tmpfs -o mode=99z x /mnt
+```
 
 The branches that led to one failed mount:
 
