@@ -129,7 +129,7 @@ test_a_line_of_json_that_is_all_structure_costs_only_itself() {
 	local value
 	for value in '{},' '[],' '1,'; do
 		capped 256 report --json -i - < <(echo -n '{"kind":"hit","branches":[' &&
-			repeated $value $((30 * MB)) && echo '{}]}' && echo "$HIT")
+			repeated "$value" $((30 * MB)) && echo '{}]}' && echo "$HIT")
 		expect_jq '.[0] | .samples == 1 and .skipped == 1'
 		expect_err 'line at offset 0 is too large'
 	done

@@ -16,14 +16,14 @@ in_sanitized_build() {
 }
 
 suite_sanitized() {
-	# shellcheck disable=SC2034 # The other suites' functions read it.
-	local variant=' [sanitized]' log=$WORK/reports.log verdict=pass note
+	# VARIANT follows the name of each test.
+	local VARIANT=' [sanitized]' log=$WORK/reports.log verdict=pass note
 	local -x ASAN_OPTIONS=log_path=$WORK/sanitizer UBSAN_OPTIONS=print_stacktrace=1
 	# The workloads stay plain: some tests follow their every instruction.
 	build all programs && in_sanitized_build build all || return
 	# A unit test leaves its fixture to the end of its process. The commands may not leak.
 	ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 in_sanitized_build suite_unit
 	collect_sanitizer_reports
-	[[ $verdict == pass ]] || record fail "unit$variant" "$note" "$log"
+	[[ $verdict == pass ]] || record fail "unit$VARIANT" "$note" "$log"
 	BRANCHSNOOP=$BUILD_DIR/sanitized/branchsnoop NO_MEMORY_CAP=1 run_files cli
 }

@@ -22,7 +22,7 @@ suite_files() {
 
 # test_name FILE [FUNCTION]
 test_name() {
-	echo "${1##*/tests/}${2:+: $2}$variant"
+	echo "${1##*/tests/}${2:+: $2}${VARIANT:-}"
 }
 
 # Prints FILE's selected tests, in order. A file with none at all is a failure.

@@ -29,19 +29,19 @@ suite_unit() {
 	local failed_before
 	failed_before=$(count_results fail)
 	while read -r verdict name note; do
-		is_selected "unit: $name$variant" || continue
+		is_selected "unit: $name${VARIANT:-}" || continue
 		if [[ $verdict == pass ]]; then
-			tally pass "unit: $name$variant"
+			tally pass "unit: $name${VARIANT:-}"
 			passed=$((passed + 1))
 		else
-			record "$verdict" "unit: $name$variant" "$note"
+			record "$verdict" "unit: $name${VARIANT:-}" "$note"
 		fi
 	done < <(read_tap "$tap")
 
 	if (($(count_results fail) > failed_before)); then
 		sed 's/^/      /' "$log"
 	elif ((status != 0)) && ! grep -q '^not ok' "$tap"; then
-		record fail "unit$variant" "the test binary ended with status $status" "$log"
+		record fail "unit${VARIANT:-}" "the test binary ended with status $status" "$log"
 	fi
-	((passed == 0)) || echo "ok    unit: $passed tests$variant  ($(time_since "$start"))"
+	((passed == 0)) || echo "ok    unit: $passed tests${VARIANT:-}  ($(time_since "$start"))"
 }
