@@ -16,7 +16,8 @@ enum {
 struct level {
 	const char *function; /* or NULL */
 	int64_t result;
-	struct frame call; /* of the next level; its site is NULL in the last */
+	struct frame
+		call; /* of the next level; its site is NULL if there is none, or several fit */
 	struct frame test; /* where it tested that callee's result, to return another; likewise */
 };
 
@@ -35,6 +36,7 @@ struct verdict_place {
 	enum decision_kind kind;
 	enum doubt doubt;
 	struct frame from, to; /* sites are NULL where unknown */
+	struct frame operand; /* where the value that a select compares was made */
 	bool is_taken;
 	bool is_conclusive; /* going this way always gives this result */
 	const char *callee; /* whose result was returned, or tested; or NULL */
