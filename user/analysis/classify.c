@@ -194,6 +194,7 @@ void classify_sample(struct sample *sample)
 
 	if (sample->capture->origin == ORIGIN_CALLCHAIN)
 		return;
+#pragma GCC unroll 4
 	for (size_t i = 0, count = sample->count; i < count; i++) {
 		struct branch *branch = &branches[i];
 		const struct edge *edge = branch->edge;
@@ -201,7 +202,7 @@ void classify_sample(struct sample *sample)
 		if (unlikely(branch->flags & (BRANCH_NOT_TAKEN | BRANCH_TX_ABORT) ||
 			     !edge->is_typed || edge->given_type != branch->type))
 			classify_branch(sample->machine, branch);
-		else if (branch->type != edge->type)
+		else
 			branch->type = edge->type;
 	}
 }

@@ -211,6 +211,15 @@ static size_t fold_chain(struct folder *folder, size_t first)
 	return length;
 }
 
+static size_t count_plain(const struct branch *branches, size_t count)
+{
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++)
+		if (!branches[i].edge->is_plain)
+			return i;
+	return count;
+}
+
 void fold_sample(struct sample *sample)
 {
 	struct folder folder = { .sample = sample,
@@ -219,8 +228,7 @@ void fold_sample(struct sample *sample)
 	if (sample->capture->origin == ORIGIN_CALLCHAIN)
 		return;
 	/* Until the first thunk, every branch stays where it is. */
-	while (folder.kept < sample->count && sample->branches[folder.kept].edge->is_plain)
-		folder.kept++;
+	folder.kept = count_plain(sample->branches, sample->count);
 	for (size_t i = folder.kept; i < sample->count;) {
 		const struct branch *branch = &sample->branches[i];
 

@@ -32,12 +32,11 @@ uint64_t hash_text(uint64_t hash, const char *text);
 /* The slot that holds the key, or the free one where it belongs. @map must have room. */
 static inline struct map_slot *map_probe(const struct map *map, uint64_t a, uint64_t b)
 {
-	for (size_t at = hash_pair(a, b);; at++) {
-		struct map_slot *slot = &map->slots[at & (map->room - 1)];
+	size_t at = hash_pair(a, b) & (map->room - 1);
 
-		if (likely(!((slot->a ^ a) | (slot->b ^ b))) || !slot->value)
-			return slot;
-	}
+	while (unlikely(map->slots[at].a != a || map->slots[at].b != b) && map->slots[at].value)
+		at = (at + 1) & (map->room - 1);
+	return &map->slots[at];
 }
 
 /* Returns NULL if the key is absent. Inline, since it runs for every branch. */

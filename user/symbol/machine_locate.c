@@ -98,7 +98,10 @@ static size_t locate_known(const struct map cache, struct branch *branches, size
 {
 	size_t i = 0;
 
-	for (; cache.room && i < count; i++) {
+	if (!cache.room)
+		return 0;
+#pragma GCC unroll 4
+	for (; i < count; i++) {
 		struct edge *edge = map_probe(&cache, branches[i].from, branches[i].to)->value;
 
 		if (unlikely(!edge))

@@ -6,35 +6,45 @@ enum {
 	AT_ONCE = 32
 };
 
-/* Finding all the counters before any is written lets their cache misses overlap. */
-static bool add_some(struct table *table, const struct target *target,
-		     const struct branch *branches, size_t count)
+/* Finds counters up to the first branch that needs more than a shortcut, and returns how many.
+ * Finding them before any is written lets their cache misses overlap. */
+static size_t take_shortcuts(const struct table *table, const struct target *target,
+			     const struct branch *branches, size_t count, struct counter **counters)
 {
-	struct counter *counters[AT_ONCE];
-	bool seen = false;
+	const struct shortcut *shortcuts = table->by_edge.at;
+	size_t known = table->raw ? 0 : table->by_edge.count, i = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		counters[i] = likely(branch_was_taken(&branches[i]))
-				      ? table_edge_counter(table, target, &branches[i])
-				      : NULL;
+#pragma GCC unroll 4
+	for (; i < count; i++) {
+		uint32_t id = branches[i].edge->id;
+
+		if (unlikely(id >= known || !shortcuts[id].counter ||
+			     shortcuts[id].target != target || !branch_was_taken(&branches[i])))
+			break;
+		counters[i] = shortcuts[id].counter;
 		__builtin_prefetch(counters[i], 1);
 	}
-	for (size_t i = 0; i < count; i++) {
-		if (unlikely(!counters[i]))
-			continue;
-		table_count(table, counters[i], &branches[i]);
-		seen = true;
-	}
-	return seen;
+	return i;
 }
 
 static bool add(struct table *table, const struct sample *sample)
 {
 	bool seen = false;
 
-	for (size_t i = 0; i < sample->count; i += AT_ONCE)
-		seen |= add_some(table, sample->target, &sample->branches[i],
-				 MIN(sample->count - i, (size_t)AT_ONCE));
+	for (size_t done = 0; done < sample->count;) {
+		const struct branch *branches = &sample->branches[done];
+		struct counter *counters[AT_ONCE];
+		size_t found = take_shortcuts(table, sample->target, branches,
+					      MIN(sample->count - done, (size_t)AT_ONCE), counters);
+
+		if (!found && branch_was_taken(branches))
+			counters[found++] = table_edge_counter(table, sample->target, branches);
+#pragma GCC unroll 4
+		for (size_t i = 0; i < found; i++)
+			table_count(table, counters[i], &branches[i]);
+		seen |= found != 0;
+		done += MAX(found, 1U);
+	}
 	return seen;
 }
 

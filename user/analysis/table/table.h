@@ -105,11 +105,12 @@ static inline void table_count(struct table *table, struct counter *counter,
 			       const struct branch *branch)
 {
 	unsigned int flags = branch->flags;
-	bool has_prediction = flags & BRANCH_HAS_PREDICTION;
+	uint64_t has_prediction = flags & BRANCH_HAS_PREDICTION;
 
+	_Static_assert(BRANCH_HAS_PREDICTION == 1, "the flag is used as a count");
 	counter->count++;
 	counter->predictions += has_prediction;
-	counter->mispredicted += has_prediction & ((flags & BRANCH_MISPREDICTED) != 0);
+	counter->mispredicted += has_prediction & flags / BRANCH_MISPREDICTED;
 	if (flags & BRANCH_HAS_CYCLES) {
 		size_t grown = histogram_add(&counter->cycles, branch->cycles);
 
