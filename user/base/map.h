@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/macros.h"
+
 struct map_slot {
 	uint64_t a, b;
 	void *value; /* NULL in a free slot */
@@ -30,12 +32,11 @@ uint64_t hash_text(uint64_t hash, const char *text);
 /* The slot that holds the key, or the free one where it belongs. @map must have room. */
 static inline struct map_slot *map_probe(const struct map *map, uint64_t a, uint64_t b)
 {
-	for (size_t at = hash_pair(a, b);; at++) {
-		struct map_slot *slot = &map->slots[at & (map->room - 1)];
+	size_t at = hash_pair(a, b) & (map->room - 1);
 
-		if ((slot->a == a && slot->b == b) || !slot->value)
-			return slot;
-	}
+	while (unlikely(map->slots[at].a != a || map->slots[at].b != b) && map->slots[at].value)
+		at = (at + 1) & (map->room - 1);
+	return &map->slots[at];
 }
 
 /* Returns NULL if the key is absent. Inline, since it runs for every branch. */
@@ -46,6 +47,9 @@ static inline void *map_get(const struct map *map, uint64_t a, uint64_t b)
 
 /* Adds or replaces a key. @value must not be NULL. */
 void map_put(struct map *map, uint64_t a, uint64_t b, void *value);
+
+/* The same, but spends up to 3 MB on keeping collisions rare. */
+void map_put_hot(struct map *map, uint64_t a, uint64_t b, void *value);
 
 /* Returns the value that the key had, or NULL. */
 void *map_remove(struct map *map, uint64_t a, uint64_t b);
