@@ -53,7 +53,7 @@ static const struct argp_option options_table[] = {
 	{ NULL, 0, NULL, 0, "Output:", 9 },
 	{ "format", KEY_FORMAT, "FORMAT", 0, "One of the formats below", 0 },
 	{ "output", 'o', "FILE", 0, "Write to FILE, which is replaced only if all goes well", 0 },
-	{ "host", KEY_HOST, "NAME", 0, "The machine's name, for pprof's label and the page", 0 },
+	{ "host", KEY_HOST, "NAME", 0, "The machine's name, for pprof and the page", 0 },
 	/* It stands in for the --binary of files, which the help shows. */
 	{ "binary", KEY_BINARY, "FILE", OPTION_HIDDEN, NULL, 0 },
 	{ 0 },

@@ -9,7 +9,7 @@
 /* Bytes after which a part of the page takes no more rows. They add up to less than 5 MB. */
 enum {
 	ROOM_FOR_TABLE = 300 * 1000,
-	ROOM_FOR_FUNCTIONS = 1500 * 1000,
+	ROOM_FOR_FUNCTIONS = 900 * 1000,
 	ROOM_FOR_FUNCTION = 150 * 1000,
 	ROOM_FOR_OUTCOMES = 200 * 1000,
 	ROOM_FOR_HISTOGRAMS = 250 * 1000,
