@@ -27,6 +27,10 @@ test_plain_failures() {
 	each_failure check_command "$PLAIN_FAILURES"
 }
 
+test_an_error_that_is_passed_as_an_argument() {
+check_command empty-name getname_flags ENOENT branch false fs/namei.c:166
+}
+
 # The socket's operations hold sock_no_listen(), which has no condition.
 test_a_running_process() {
 	start_tracer "why -p \$(setsid -f sh -c 'echo \$\$; exec >/dev/null 2>&1; until test -e /tmp/go; do sleep 1; done; exec fail listen') syscall:listen"

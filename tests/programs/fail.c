@@ -120,6 +120,12 @@ static long semaphores(void)
 	return semget(IPC_PRIVATE, 0, 0600);
 }
 
+// The look-up is handed the error in place of a name, and returns it.
+static long empty_name(void)
+{
+	return chdir("");
+}
+
 static long write_to_folder(void)
 {
 	return open("/", O_WRONLY);
@@ -136,6 +142,7 @@ static const struct {
 	{ "priority", priority },	   { "signal-stack", signal_stack },
 	{ "poll-itself", poll_itself },	   { "poll-ring", poll_in_a_ring },
 	{ "semaphores", semaphores },	   { "write-to-folder", write_to_folder },
+	{ "empty-name", empty_name },
 };
 
 int main(int argc, char **argv)

@@ -2,6 +2,7 @@
 #include "code/graph.h"
 
 #include "base/bits.h"
+#include "base/text.h"
 #include "code/thunk.h"
 #include "symbol/noreturn.h"
 #include "symbol/role.h"
@@ -95,6 +96,8 @@ static bool name_callee(const struct graph *graph, struct vertex *vertex)
 	else if (thunk == THUNK_NONE)
 		vertex->callee =
 			site_symbol_offset(site) == ENDBR_SIZE ? target - ENDBR_SIZE : target;
+	if (site->symbol && text_starts(site->symbol->name, "__put_user_"))
+		vertex->result_register = REGISTER_RCX;
 	return !site->symbol || !symbol_never_returns(site->symbol->name);
 }
 

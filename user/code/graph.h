@@ -21,6 +21,7 @@ struct vertex {
 	uint64_t callee; /* of a direct call or tail jump */
 	int64_t result; /* the callee's, if it was found to have only one */
 	uint8_t result_bytes; /* else 0 */
+	uint8_t result_register; /* of a call */
 	uint8_t way_out; /* enum way_out, if the jump is taken */
 	uint8_t pointer; /* the register that holds an indirect branch's target, or NO_REGISTER */
 	bool is_call; /* but for the tracing hook, and calls that never return */

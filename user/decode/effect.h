@@ -10,6 +10,7 @@
 /* By their numbers in the encoding. */
 enum {
 	REGISTER_RAX = 0,
+	REGISTER_RCX = 1,
 	REGISTER_RSP = 4,
 	REGISTER_RBP = 5,
 	REGISTER_COUNT = 16,

@@ -46,6 +46,11 @@ uint64_t call_hash(const struct call *call);
 struct call *call_copy(const struct call *call);
 void call_free(struct call *call); /* accepts NULL */
 
+static inline bool is_errno(int64_t result)
+{
+	return (int32_t)result < 0 && (int32_t)result >= -4095;
+}
+
 /* True for the results that programs test for: errors, 0 and 1. */
 static inline bool is_telling_result(uint64_t raw)
 {

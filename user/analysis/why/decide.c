@@ -15,6 +15,7 @@ struct search {
 	const struct walk *walk;
 	struct value result;
 	bool is_error;
+	struct relay relay;
 	struct decisions *found;
 	struct map seen, verdicts;
 	VEC(struct trail) trails;
@@ -37,7 +38,7 @@ static void conclude(struct search *search, struct decision decision)
 		/* Of the rounds of a loop, the last is the one that counts. */
 		if (decision.move && decision.move->from->sighted > old->move->from->sighted)
 			old->move = decision.move;
-		old->is_copied &= decision.is_copied;
+		old->is_copied &= decision.is_copied && old->argument == decision.argument;
 		old->is_repeated = is_repeated;
 		return;
 	}
@@ -88,9 +89,12 @@ static void reach_call(struct search *search, struct trail trail, const struct m
 
 static void reach_unknown(struct search *search, struct trail trail, const struct move *move)
 {
-	conclude(search, trail.pending.kind == DECIDED_BY_SELECT
-				 ? trail.pending
-				 : (struct decision){ DECIDED_UNKNOWN, .move = move });
+	struct decision unknown = { DECIDED_UNKNOWN, move,
+				    .is_copied = !move && trail.bytes && trail.home >= 0 &&
+						 trail.home != NO_HOME,
+				    .argument = trail.home };
+
+	conclude(search, trail.pending.kind == DECIDED_BY_SELECT ? trail.pending : unknown);
 }
 
 static void follow_copy(struct search *search, struct trail trail, const struct move *move,
@@ -165,7 +169,7 @@ static bool writes(const struct move *move, home_t home)
 		return false;
 	/* A compiler may know that a callee leaves a register alone. */
 	if (move_calls_out(move) && home >= 0)
-		return home == REGISTER_RAX;
+		return home == REGISTER_RAX || home == vertex->result_register;
 	if (home >= 0)
 		return effect->clobbers & BIT((unsigned int)home);
 	return home == (effect->operation == OP_PUSH ? state_top_of_stack(state, -8)
@@ -184,7 +188,10 @@ static void cross_write(struct search *search, struct trail trail, const struct 
 	struct value value = state_value_at(&after, trail.home);
 	home_t source = source_of(move, trail.home, &bytes);
 
-	if (move_calls_out(move) && trail.home == REGISTER_RAX && !vertex->result_bytes)
+	if (move == search->relay.move && trail.home == REGISTER_RAX)
+		follow_copy(search, trail, move, search->relay.argument, 8);
+	else if (move_calls_out(move) && trail.home == vertex->result_register &&
+		 !vertex->result_bytes)
 		reach_call(search, trail, move);
 	else if (value.knowledge == KNOWN_CONSTANT && !value.is_observed)
 		reach_constant(search, trail, move, value);
@@ -262,11 +269,13 @@ static void search_free(struct search *search)
 }
 
 void decisions_find(struct decisions *found, const struct walk *walk, struct value result,
-		    bool is_error)
+		    struct relay relay)
 {
-	struct search search = {
-		.walk = walk, .result = result, .is_error = is_error, .found = found
-	};
+	struct search search = { .walk = walk,
+				 .result = result,
+				 .is_error = is_errno(result.number),
+				 .relay = relay,
+				 .found = found };
 
 	vec_push(&search.trails, (struct trail){ walk->end, REGISTER_RAX, result.bytes, { 0 } });
 	while (search.trails.count && search.seen.count < 16 * (size_t)MOST_STOPS) {
@@ -297,7 +306,7 @@ static const struct move *call_that_filled(const struct move *move, home_t home)
 		if (!writes(move, home))
 			continue;
 		if (move_calls_out(move))
-			return home == REGISTER_RAX ? move : NULL;
+			return home == move->from->vertex->result_register ? move : NULL;
 		home = source_of(move, home, &bytes);
 	}
 	return NULL;

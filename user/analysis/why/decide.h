@@ -19,7 +19,8 @@ struct decision {
 	/* The conditional, select or call. If the kind is unknown: where the result was loaded or
 	 * computed; or NULL if it is an argument, or the same whichever way the function goes. */
 	const struct move *move;
-	bool is_copied; /* a callee's result is returned as it is */
+	bool is_copied; /* a callee's result, or the register @argument, is returned as it is */
+	home_t argument;
 	bool is_repeated; /* the evidence allows for more than one such move */
 };
 
@@ -28,9 +29,15 @@ struct decisions {
 	size_t count, room;
 };
 
+/* A call that is known to have returned its argument; or none, if zeroed. */
+struct relay {
+	const struct move *move;
+	home_t argument;
+};
+
 /* Appends each different decision that some path of @walk has, for the constant @result. */
 void decisions_find(struct decisions *found, const struct walk *walk, struct value result,
-		    bool is_error);
+		    struct relay relay);
 
 /* The instruction that set the flags which @move reads, or NULL. */
 const struct move *flags_setter(const struct move *move);

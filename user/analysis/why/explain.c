@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "analysis/why/explain.h"
 
+#include <errno.h>
+
 #include "analysis/why/foresee.h"
-#include "model/error_code.h"
 
 /* One function of the chain, while it is being worked out. */
 struct inquiry {
@@ -28,11 +29,6 @@ static const char *name_of(struct machine *machine, uint64_t function)
 	const struct symbol *symbol = function ? machine_site(machine, 0, function)->symbol : NULL;
 
 	return symbol ? symbol->name : NULL;
-}
-
-static bool is_errno(int64_t result)
-{
-	return (int32_t)result < 0 && (int32_t)result >= -LARGEST_ERROR_CODE;
 }
 
 /* False if the code cannot be read, or no path fits. Free @study either way. */
@@ -110,6 +106,8 @@ static enum doubt follow(struct explanation *out, const struct inquiry *inner, s
 	enum doubt doubt = found.decided_at.doubt;
 
 	out->lead = found.lead;
+	out->decided_at.returns_argument = found.decided_at.returns_argument;
+	out->decided_at.argument = found.decided_at.argument;
 	if (!doubt || (doubt == DOUBT_COMPUTED && out->decided_at.kind == DECIDED_BY_CALLEE)) {
 		out->chain.at->call = call;
 		if (out->decided_at.kind != DECIDED_BY_CALLEE)
@@ -128,10 +126,13 @@ static enum doubt consider_callee(struct explanation *out, const struct inquiry 
 	const struct call *call = call_made_by(&study->walk, move);
 	struct inquiry inner = inquiry_into(inquiry, study, move);
 	struct verdict_place *place = &out->decided_at;
-	bool has_failed = call && is_errno((int64_t)call->result);
+	/* -1 also stands for "none", as in an invalid user id. */
+	bool is_vague = call && (int32_t)call->result == -EPERM && inquiry->result.number != -EPERM;
+	bool has_failed = call && is_errno((int64_t)call->result) && !is_vague;
 
 	place->callee = name_of(study->graph->machine, inner.function);
-	place->knows_callee_result = is_returned || (call && is_telling_result(call->result));
+	place->knows_callee_result =
+		is_returned || (call && is_telling_result(call->result) && !is_vague);
 	place->callee_result = is_returned ? inquiry->result.number
 			       : call	   ? (int32_t)call->result
 					   : 0;
@@ -150,6 +151,8 @@ static bool describe(struct explanation *out, const struct inquiry *inquiry, str
 {
 	const struct move *move = decision.move, *setter = flags_setter(move);
 	const struct move *tested = setter ? tested_call(setter) : NULL;
+	/* Above a bool, the register may look like an error. */
+	bool is_word = setter && setter->from->vertex->effect.to.bytes >= sizeof(int32_t);
 	const struct vertex *vertex = move->from->vertex;
 	uint64_t to = decision.kind == DECIDED_BY_SELECT ? 0 : move_destination(&study->walk, move);
 	struct verdict_place *place = &out->decided_at;
@@ -169,8 +172,11 @@ static bool describe(struct explanation *out, const struct inquiry *inquiry, str
 	/* A compiler may give a select the line of any statement that it was made from. */
 	if (decision.kind == DECIDED_BY_SELECT && setter && (setter = operand_setter(setter)))
 		place->operand = graph_place(study->graph, setter->from->vertex->addr);
-	if (tested)
+	if (tested && is_word)
 		consider_callee(out, inquiry, study, tested, false);
+	else if (tested)
+		place->callee =
+			name_of(study->graph->machine, move_destination(&study->walk, tested));
 	return true;
 }
 
@@ -250,8 +256,30 @@ static void describe_doubt(struct explanation *out, const struct inquiry *inquir
 	if (doubt == DOUBT_COMPUTED)
 		out->decided_at.from =
 			graph_place(study->graph, found->at->move->from->vertex->addr);
+	out->decided_at.returns_argument = doubt == DOUBT_UNCONDITIONAL && found->at->is_copied;
+	out->decided_at.argument = found->count ? found->at->argument : NO_HOME;
 	give_up(out, inquiry, study->graph, doubt);
 	lead_to_unlogged_callee(out, inquiry, study, found);
+}
+
+/* A callee may hand back an error that it was given, as the look-up of a bad name does. */
+static bool look_behind_relay(struct explanation *out, const struct inquiry *inquiry,
+			      struct study *study, const struct move *move)
+{
+	struct decisions found = { 0 };
+	bool is_done = true;
+
+	decisions_find(&found, &study->walk, inquiry->result,
+		       (struct relay){ move, out->decided_at.argument });
+	if (!doubt_about(&found)) {
+		vec_free(&out->decided_at.checks);
+		is_done = describe(out, inquiry, study, *found.at);
+	} else if (doubt_about(&found) == DOUBT_UNCONDITIONAL && found.at->is_copied) {
+		out->decided_at = (struct verdict_place){ 0 };
+		describe_doubt(out, inquiry, study, &found);
+	}
+	vec_free(&found);
+	return is_done;
 }
 
 static bool decide(struct explanation *out, const struct inquiry *inquiry, struct study *study)
@@ -259,14 +287,19 @@ static bool decide(struct explanation *out, const struct inquiry *inquiry, struc
 	struct decisions found = { 0 };
 	bool is_done = true;
 
-	decisions_find(&found, &study->walk, inquiry->result, is_errno(inquiry->result.number));
-	if (!doubt_about(&found) && !found.at->is_repeated)
-		walk_narrow(&study->walk, found.at->move);
-	note_route(out, study);
-	if (doubt_about(&found))
+	decisions_find(&found, &study->walk, inquiry->result, (struct relay){ 0 });
+	if (doubt_about(&found)) {
+		note_route(out, study);
 		describe_doubt(out, inquiry, study, &found);
-	else
+	} else {
+		if (!found.at->is_repeated)
+			walk_narrow(&study->walk, found.at->move);
+		note_route(out, study);
 		is_done = describe(out, inquiry, study, *found.at);
+		if (is_done && found.at->is_copied && out->decided_at.returns_argument)
+			is_done = look_behind_relay(out, inquiry, study, found.at->move);
+	}
+	out->decided_at.returns_argument &= out->decided_at.doubt == DOUBT_UNCONDITIONAL;
 	vec_free(&found);
 	return is_done;
 }

@@ -38,6 +38,8 @@ struct verdict_place {
 	struct frame from, to; /* sites are NULL where unknown */
 	struct frame operand; /* where the value that a select compares was made */
 	bool is_taken;
+	bool returns_argument; /* which is in the register @argument */
+	home_t argument;
 	bool is_conclusive; /* going this way always gives this result */
 	const char *callee; /* whose result was returned, or tested; or NULL */
 	bool knows_callee_result;

@@ -21,7 +21,7 @@ static void find_decisions(struct decisions *found, struct graph *graph, struct 
 		has_learnt = false;
 		found->count = 0;
 		if (all->walk.end)
-			decisions_find(found, &all->walk, result, (int32_t)result.number < 0);
+			decisions_find(found, &all->walk, result, (struct relay){ 0 });
 		vec_for_each(decision, found)
 			if (decision->kind == DECIDED_BY_CALLEE && result.number == FOREIGN_ERROR)
 				has_learnt |= learn_constant_callee(
