@@ -204,7 +204,7 @@ static __always_inline __u16 take_log(void)
 
 #pragma nounroll
 	for (__u64 i = 0; i < LOG_TRIES; i++) {
-		__u16 owner = (__u16)((first + i) % settings.log_count + 1);
+		__u16 owner = (__u16)(((first + i) & (settings.log_count - 1)) + 1);
 		struct call_log *log = log_of(owner);
 
 		if (log && !__sync_lock_test_and_set(&log->taken, 1))

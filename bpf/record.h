@@ -106,7 +106,7 @@ struct id_list {
 struct settings {
 	bool want_branches, want_arguments, has_plans, has_breakpoints;
 	bool compares_snapshots, returns_pop;
-	__u32 log_count, log_bytes; /* 0 unless calls are logged */
+	__u32 log_count, log_bytes; /* the count is a power of two, or 0 unless calls are logged */
 	__u16 exit_count; /* of targets; when calls are logged, their entries are numbered after
 			     them */
 	__u32 depth, cpu_count;

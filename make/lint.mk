@@ -53,6 +53,8 @@ $(BUILD)/lint/%.bpf.tidy: private TIDY_FLAGS = $(BPF_FLAGS)
 # libbpf's macros declare names like ____name, and often leave the context unused.
 $(BUILD)/lint/%.bpf.tidy: private TIDY_OFF = bugprone-reserved-identifier misc-unused-parameters \
 	readability-identifier-naming
+# libiberty's allocators have the names of ours.
+$(BUILD)/lint/user/symbol/demangle.tidy: private TIDY_OFF = readability-redundant-declaration
 $(BUILD)/lint/tests/unit/%.tidy: private TIDY_FLAGS = $(HOST_FLAGS) $(WARNINGS) $(UNIT_FLAGS)
 # Each Criterion assertion expands to dozens of branches, none of which the analyser
 # knows to end the test.

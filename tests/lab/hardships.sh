@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # shellcheck shell=bash
+# shellcheck disable=SC2154 # start_tracer sets $tracer
 # shellcheck disable=SC2016 # the guest expands these
 # What may happen during a capture. The runner checks that nothing stays loaded.
 # machines: default

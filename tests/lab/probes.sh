@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # shellcheck shell=bash
+# shellcheck disable=SC2154 # start_tracer sets $tracer
 # --source probes, against the branch records of the same calls.
 # machines: 6.1
 

@@ -87,7 +87,7 @@ static uint16_t clobbers_of(const ZydisDecodedInstruction *insn,
 		if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
 		    operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE &&
 		    register_number(operands[i].reg.value) != NO_REGISTER)
-			clobbers |= BIT(register_number(operands[i].reg.value));
+			clobbers |= BIT(register_number(operands[i].reg.value) % REGISTER_COUNT);
 	if (insn->meta.category == ZYDIS_CATEGORY_CALL)
 		return CALLER_SAVED;
 	return insn->meta.category == ZYDIS_CATEGORY_RET ? 0 : (uint16_t)clobbers;
@@ -152,7 +152,7 @@ bool condition_holds(uint8_t condition, enum operation operation, uint64_t a, ui
 	unsigned int bits = bytes * 8;
 	bool is_test = operation == OP_TEST;
 	uint64_t result = bit_field(is_test ? a & b : a - b, 0, bits);
-	bool sign = result >> (bits - 1), zero = !result;
+	bool sign = (int64_t)sign_extend(result, bits) < 0, zero = !result;
 	bool carry = !is_test && bit_field(a, 0, bits) < bit_field(b, 0, bits);
 	bool less = is_test ? sign : (int64_t)sign_extend(a, bits) < (int64_t)sign_extend(b, bits);
 	const bool even_conditions[] = { less != sign, carry,

@@ -8,9 +8,7 @@
 #define HAVE_DECL_BASENAME 1
 #define HAVE_DECL_ASPRINTF 1
 #define HAVE_DECL_VASPRINTF 1
-// NOLINTBEGIN(readability-redundant-declaration): its allocators have the names of ours
 #include <libiberty/demangle.h>
-// NOLINTEND(readability-redundant-declaration)
 
 #include "base/text.h"
 

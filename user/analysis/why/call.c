@@ -117,7 +117,6 @@ void call_builder_free(struct call_builder *builder)
 }
 
 /* These three recurse, as deep as the probes follow calls. */
-// NOLINTBEGIN(misc-no-recursion)
 
 uint64_t call_hash(const struct call *call)
 {
@@ -154,5 +153,3 @@ void call_free(struct call *call)
 	vec_free(&call->clues);
 	free(call);
 }
-
-// NOLINTEND(misc-no-recursion)

@@ -94,8 +94,6 @@ static void take_over(struct explanation *out, struct explanation *inner)
 	inner->branches = outer.branches;
 }
 
-// NOLINTBEGIN(misc-no-recursion): at most MOST_LEVELS deep
-
 /* Moves the decision into the callee of @move, if it can be found there. Returns the doubt if not.
  */
 static enum doubt follow(struct explanation *out, const struct inquiry *inner, struct frame call)
@@ -336,7 +334,6 @@ static const struct call *find_call(const struct call *caller, uint64_t function
 			found = find_call(clue->call, function, levels - 1);
 	return found;
 }
-// NOLINTEND(misc-no-recursion)
 
 void explain_call(struct explanation *out, const struct explainer *explainer,
 		  const struct call *call, struct value result, bool is_failure)

@@ -112,7 +112,6 @@ struct survey {
 	struct map distances; /* by vertex; 1 more than each */
 };
 
-// NOLINTBEGIN(misc-no-recursion): a path ends once it has more branches than the records hold
 static unsigned int distance(struct survey *survey, const struct graph *graph,
 			     const struct vertex *vertex, unsigned int taken);
 
@@ -157,7 +156,6 @@ static unsigned int distance(struct survey *survey, const struct graph *graph,
 	map_put(&survey->distances, (uintptr_t)vertex, 0, (void *)(uintptr_t)(most + 1));
 	return most;
 }
-// NOLINTEND(misc-no-recursion)
 
 bool records_reach(const struct suspects *suspects, struct reach reach)
 {

@@ -92,9 +92,9 @@ void sheet_format_node(const struct sheet *sheet, const struct sheet_line *line,
 		snprintf(to.text, sizeof(to.text), "+%#jx",
 			 (uintmax_t)site_symbol_offset(node->to.site));
 
-	char line_text[2 * LIMBS_SIZE + 2 * LOCATION_TEXT_SIZE];
+	char limb[2 * LIMBS_SIZE + 2 * LOCATION_TEXT_SIZE];
 
-	snprintf(line_text, sizeof(line_text), "%s%s %s %s", line->limbs, from.text,
-		 strokes_of(sheet)->arrow, to.text);
-	text_escape(text, CELL_SIZE, line_text);
+	snprintf(limb, sizeof(limb), "%s%s %s %s", line->limbs, from.text, strokes_of(sheet)->arrow,
+		 to.text);
+	text_escape(text, CELL_SIZE, limb);
 }
