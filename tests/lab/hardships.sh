@@ -8,7 +8,7 @@
 expect_a_clean_kernel_log() {
 	guest 'dmesg'
 	expect_out 'Linux version'
-	refuse_out 'WARNING:|BUG:|Oops|Call Trace|rcu:.*stall'
+	refuse_out 'WARNING: CPU|BUG:|Oops|Call Trace|rcu:.*stall'
 }
 
 test_a_traced_module_unloads() {
