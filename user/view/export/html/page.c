@@ -5,6 +5,10 @@
 #include "base/text.h"
 #include "view/export/html/parts.h"
 
+enum {
+	FEW_ROWS = 200
+};
+
 /* The paths are from the top of the tree, where make runs. */
 #define EMBED(name, path)                                                                       \
 	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
@@ -86,7 +90,8 @@ void export_html(struct writer *out, const struct page_content *content)
 	write_head(&page, content);
 	write_summary(&page, content);
 	write_navigation(&page, content);
-	markup_put(&page, "<main>\n");
+	markup_put(&page, content->branches->rows.count > FEW_ROWS ? "<main class=\"large\">\n"
+								   : "<main>\n");
 	html_graph(&page, content);
 	html_outcomes(&page, content);
 	html_tables(&page, content);
