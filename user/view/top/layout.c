@@ -104,6 +104,7 @@ void layout_bar(wchar_t out[LAYOUT_BAR_WIDTH + 1], double share, bool ascii)
 		if (ascii)
 			out[i] = left >= EIGHTHS / 2 ? L'#' : L' ';
 		else
-			out[i] = left > 0 ? FULL_BLOCK + EIGHTHS - MIN(left, EIGHTHS) : L' ';
+			out[i] = left > 0 ? (wchar_t)(FULL_BLOCK + EIGHTHS - MIN(left, EIGHTHS))
+					  : L' ';
 	out[LAYOUT_BAR_WIDTH] = 0;
 }
