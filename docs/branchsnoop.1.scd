@@ -54,6 +54,10 @@ Results go to standard output, and everything else to standard error.
 *diff* _OLD_ _NEW_
 	Show the branches and paths that changed between two files or folders.
 
+*export* [_TARGET_...]
+	Write a recording, or a live run, as a web page, a graph, or a profile for
+	another tool.
+
 *decode lbr* _FILE_
 	Explain a dump of the branch record registers.
 
@@ -197,6 +201,7 @@ Filters of different kinds must all match.
 
 *--binary* _FILE_[@_ADDRESS_]
 	A program whose mapping the file does not record, and where it was loaded.
+	For *export* to *bolt*, *autofdo* or *profgen*, it also chooses the binary.
 
 *--cpuid* _SIGNATURE_
 	The CPU of a register dump: EAX of CPUID leaf 1.
@@ -286,7 +291,13 @@ This machine's files name a recording's addresses only if the build ids match.
 	*record*: also probe the targets' own indirect calls, for *report --by indirect*.
 
 *--format* _FORMAT_
+	*export*: *html*, *dot*, *folded*, *pprof*, *perfetto*, *bolt*, *autofdo*, *profgen*,
+	*brstack* or *csv*. Without it, the ending of *-o* decides.
+
 	*decode lbr*: as *--lbr-format*.
+
+*--host* _NAME_
+	*export*: the machine's name, for pprof and the page.
 
 *--summary*
 	*decode pt* and *decode spe*: only count the packets of each kind.
@@ -335,6 +346,7 @@ Record on one machine and read on another:
 ```
 branchsnoop record -d 30 -o web1.data
 branchsnoop report --sort mispredicted -i web1.data
+branchsnoop export -i web1.data -o web1.html
 ```
 
 # SEE ALSO

@@ -96,6 +96,9 @@ test_completion_knows_values_and_kernel_functions() {
 		trace -j k,ind|words k,ind_call k,ind_jmp
 		trace -x EIO,EINV|words EIO,EINVAL
 		trace -n _|words
+		export --format p|words perfetto pprof profgen
+		why --kallsyms kallsyms snoop_r|words snoop_read
+		why --source p|words probes
 		report -i _|files
 		diff old _|files
 		trace --symfs _|folders
