@@ -22,7 +22,7 @@ struct capabilities {
 
 struct capture {
 	const char *kernel; /* its release, or NULL */
-	const char *host; /* the name of the machine that a file was recorded on, or NULL */
+	const char *host; /* the machine's name, or NULL */
 	enum origin origin;
 	struct capabilities can;
 	const char

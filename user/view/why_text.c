@@ -294,7 +294,7 @@ static void write_paths(struct page *page, struct path *const *paths, size_t cou
 	write_format(page->pen.out, "by %zu paths, of ", count);
 	for (size_t i = 0; i < MIN(count, PATH_COUNTS_SHOWN); i++)
 		write_format(page->pen.out, "%s%" PRIu64, i ? ", " : "", paths[i]->count);
-	write_format(page->pen.out, "%s calls; --paths shows them",
+	write_format(page->pen.out, "%s calls; `why --paths` shows them",
 		     count > PATH_COUNTS_SHOWN ? ", ..." : "");
 	pen_color(page->pen, COLOR_PLAIN);
 	end_line(page);

@@ -337,6 +337,7 @@ int live_open(struct source **out, const struct live_request *request, struct ma
 	live->source.ops = &live_ops;
 	live->source.subject = live->subject;
 	live->source.capture.kernel = live->host.release;
+	live->source.capture.host = live->host.nodename;
 	live->source.capture.wall_clock_offset_ns =
 		(int64_t)(clock_read_ns(CLOCK_REALTIME) - now_ns());
 	live->request = request;

@@ -93,6 +93,8 @@ static bool add_feature(const struct perf_file *file, enum perf_feature feature,
 
 	if (feature == FEATURE_BUILD_ID && file->build_ids.count)
 		bytes_add(bytes, file->build_ids.at, file->build_ids.count);
+	else if (feature == FEATURE_HOSTNAME)
+		add_string(bytes, file->options.host);
 	else if (feature == FEATURE_RELEASE)
 		add_string(bytes, file->options.release);
 	else if (feature == FEATURE_ARCH)
@@ -108,8 +110,9 @@ static bool add_feature(const struct perf_file *file, enum perf_feature feature,
 /* As records too in file mode, whose table of features comes only with a clean end. */
 static void add_feature_records(struct perf_file *file)
 {
-	static const enum perf_feature features[] = { FEATURE_RELEASE, FEATURE_ARCH,
-						      FEATURE_BRANCH_STACK, FEATURE_COMPRESSED };
+	static const enum perf_feature features[] = { FEATURE_HOSTNAME, FEATURE_RELEASE,
+						      FEATURE_ARCH, FEATURE_BRANCH_STACK,
+						      FEATURE_COMPRESSED };
 
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
 		struct bytes *record = perf_file_begin(file, RECORD_FEATURE, 0);

@@ -35,7 +35,7 @@ struct perf_file_options {
 	int fd;
 	bool is_pipe, is_compressed;
 	const struct perf_event_attr *attr;
-	const char *release, *arch;
+	const char *host, *release, *arch;
 };
 
 struct perf_file;

@@ -53,6 +53,7 @@ struct recorder *recorder_new(struct recorder_options options, const struct capt
 					  options.is_pipe,
 					  options.is_compressed,
 					  &recorder->attr,
+					  capture->host ? capture->host : "",
 					  capture->kernel ? capture->kernel : "",
 					  machine_arch(machine) == ARCH_ARM64 ? "aarch64"
 									      : "x86_64" };
