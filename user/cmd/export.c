@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <strings.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -336,11 +335,8 @@ int export_main(int argc, char **argv, struct error *error)
 		.children = children
 	};
 	struct export_job job = { 0 };
-	struct utsname machine;
 
 	job.options.live.command = parse_arguments(&argp, argc, argv, &job);
-	if (!job.host && !reads_files(&job) && !uname(&machine))
-		job.host = machine.nodename;
 
 	int result = export_to_file(&job, error);
 
