@@ -162,6 +162,7 @@ int report_main(int argc, char **argv, struct error *error)
 					  .doc = help,
 					  .children = children };
 	struct report report = { 0 };
+	FREE_FILE_REQUEST_ON_RETURN(&report.options.files);
 
 	report.options.live.command = parse_arguments(&argp, argc, argv, &report);
 	if (sheet_check_sort(report.table.query.by, report.table.query.sort, error) ||

@@ -80,6 +80,7 @@ int top_main(int argc, char **argv, struct error *error)
 					  .children = children };
 	struct top top = { .interval_ns = NS_PER_SECOND };
 	const struct sheet_query *query = &top.table.query;
+	FREE_FILE_REQUEST_ON_RETURN(&top.options.files);
 
 	top.options.live.command = parse_arguments(&argp, argc, argv, &top);
 

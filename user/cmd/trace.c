@@ -116,6 +116,7 @@ int trace_main(int argc, char **argv, struct error *error)
 					  .children = children };
 	struct trace trace = { 0 };
 	struct run *run = NULL;
+	FREE_FILE_REQUEST_ON_RETURN(&trace.options.files);
 
 	trace.options.live.command = parse_arguments(&argp, argc, argv, &trace);
 	if (!trace.options.files.paths.count && !trace.options.live.target_count &&

@@ -26,6 +26,17 @@ struct file_request {
 	const char *cpuid, *lbr_format; /* for a register dump that does not say; or NULL */
 };
 
+static inline void file_request_free_lists(struct file_request *const *request)
+{
+	vec_free(&(*request)->paths);
+	vec_free(&(*request)->binaries);
+}
+
+/* Frees the lists of @request on every way out of the block. */
+#define FREE_FILE_REQUEST_ON_RETURN(request)       \
+	struct file_request *const request_to_free \
+		__attribute__((cleanup(file_request_free_lists), unused)) = (request)
+
 /* True if no functions are named, or one of the patterns matches @name, which may be NULL. */
 bool file_request_wants_function(const struct file_request *request, const char *name);
 
