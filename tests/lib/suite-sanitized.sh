@@ -17,7 +17,7 @@ in_sanitized_build() {
 
 suite_sanitized() {
 	# VARIANT follows the name of each test.
-	local VARIANT=' [sanitized]' log=$WORK/reports.log verdict=pass note
+	local VARIANT=' [sanitized]' log=$WORK/reports.log verdict=pass note files
 	local -x ASAN_OPTIONS=log_path=$WORK/sanitizer UBSAN_OPTIONS=print_stacktrace=1
 	# The workloads stay plain: some tests follow their every instruction.
 	build all programs && in_sanitized_build build all || return
@@ -25,5 +25,7 @@ suite_sanitized() {
 	ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 in_sanitized_build suite_unit
 	collect_sanitizer_reports
 	[[ $verdict == pass ]] || record fail "unit$VARIANT" "$note" "$log"
-	BRANCHSNOOP=$BUILD_DIR/sanitized/branchsnoop NO_MEMORY_CAP=1 run_files cli
+	# The tests of installing would start the program hundreds of times, only for its --help.
+	mapfile -t files < <(suite_files cli | grep -v '/install\.sh$')
+	BRANCHSNOOP=$BUILD_DIR/sanitized/branchsnoop NO_MEMORY_CAP=1 run_files cli "${files[@]}"
 }

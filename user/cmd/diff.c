@@ -110,7 +110,6 @@ static int compare(struct comparison *comparison, struct output *output, struct 
 			      comparison->has_limit ? comparison->limit : DEFAULT_TEXT_ROWS);
 	diff_free(comparison->diff);
 	catalog_free(catalog);
-	vec_free(&comparison->options.files.paths);
 	return result;
 }
 
@@ -126,6 +125,7 @@ int diff_main(int argc, char **argv, struct error *error)
 					  .children = children };
 	struct comparison comparison = { 0 };
 	struct output output;
+	FREE_FILE_REQUEST_ON_RETURN(&comparison.options.files);
 
 	argp_parse(&argp, argc, argv, 0, NULL, &comparison);
 	if (!comparison.paths[NEW]) {

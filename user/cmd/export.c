@@ -335,6 +335,7 @@ int export_main(int argc, char **argv, struct error *error)
 		.children = children
 	};
 	struct export_job job = { 0 };
+	FREE_FILE_REQUEST_ON_RETURN(&job.options.files);
 
 	job.options.live.command = parse_arguments(&argp, argc, argv, &job);
 
@@ -345,7 +346,5 @@ int export_main(int argc, char **argv, struct error *error)
 		free(binary->name);
 	}
 	vec_free(&job.binaries);
-	vec_free(&job.options.files.binaries);
-	vec_free(&job.options.files.paths);
 	return result;
 }

@@ -186,6 +186,7 @@ int record_main(int argc, char **argv, struct error *error)
 					  .children = children };
 	struct record record = { .path = "perf.data" };
 	struct live_request *live = &record.options.live;
+	FREE_FILE_REQUEST_ON_RETURN(&record.options.files);
 
 	live->command = parse_arguments(&argp, argc, argv, &record);
 	if (check_request(&record, error))

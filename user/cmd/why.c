@@ -318,6 +318,7 @@ int why_main(int argc, char **argv, struct error *error)
 					  .children = children };
 	struct why why = { .plan.follows_callees = true };
 	int result = 0;
+	FREE_FILE_REQUEST_ON_RETURN(&why.options.files);
 
 	why.options.live.planner = (struct call_planner){ plan_why, &why.plan };
 	why.options.live.command = parse_arguments(&argp, argc, argv, &why);
