@@ -49,9 +49,12 @@ static bool is_probe_breakpoint(const struct insn_list *listing, size_t index)
 	if (!index)
 		return true;
 
-	const struct insn *before = &listing->at[index - 1].insn;
+	const struct listed_insn *before = &listing->at[index - 1];
 
-	if (!insn_falls_through(before) && !insn_is_call(before))
+	/* A retpoline that was patched into a plain jump leaves nops between two of them. */
+	while (before > listing->at && before->insn.flags & INSN_NOP)
+		before--;
+	if (!insn_falls_through(&before->insn) && !insn_is_call(&before->insn))
 		return false;
 	while (index < listing->count && listing->at[index].insn.flags & INSN_BREAKPOINT)
 		index++;

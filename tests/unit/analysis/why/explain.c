@@ -63,6 +63,7 @@ __asm__(".pushsection .rodata\n.intel_syntax noprefix\n"
 	"outer_test: js outer_fail\n ret\n"
 	"outer_fail: mov eax, -5\n"
 	"outer_ret: ret\n"
+	"patched: jmp rax\n int3\n nop\n int3\n nop\n"
 	"relay: nop\n call rdi\n"
 	"relay_back: ret\n"
 	"refuser: mov eax, -13\n ret\n"
@@ -78,8 +79,8 @@ extern const char why_code[], why_end[], shared[], shared_first[], shared_on[], 
 	shared_clean[], shared_skip[], shared_out[], shared_ret[], shared_fail[], shared_back[],
 	early[], early_check[], early_ret[], table[], table_jump[], table_one[], table_ret[],
 	chooser[], chooser_move[], chooser_ret[], loader[], loader_ret[], outer[], outer_back[],
-	outer_test[], outer_fail[], outer_ret[], relay[], relay_back[], refuser[], asker[],
-	asker_check[], asker_fail[];
+	outer_test[], outer_fail[], outer_ret[], patched[], relay[], relay_back[], refuser[],
+	asker[], asker_check[], asker_fail[];
 
 static struct graphs graphs;
 static struct explainer explainer = { .graphs = &graphs };
@@ -99,10 +100,10 @@ static void set_up(void)
 	const struct {
 		const char *name, *code;
 	} functions[] = {
-		{ "_text", why_code }, { "shared", shared },   { "early", early },
-		{ "table", table },    { "chooser", chooser }, { "loader", loader },
-		{ "outer", outer },    { "relay", relay },     { "refuser", refuser },
-		{ "asker", asker },    { "_etext", why_end },
+		{ "_text", why_code },	{ "shared", shared },	{ "early", early },
+		{ "table", table },	{ "chooser", chooser }, { "loader", loader },
+		{ "outer", outer },	{ "patched", patched }, { "relay", relay },
+		{ "refuser", refuser }, { "asker", asker },	{ "_etext", why_end },
 	};
 	char symbols[1024], *end = symbols;
 	struct error error;
@@ -219,6 +220,11 @@ Test(why, probes_go_only_where_they_tell_checks_apart)
 	cr_expect_eq(EXPLAIN(shared, -22, { .kind = CLUE_BREAK })->doubt, DOUBT_NO_FIT,
 		     "the kernel skipped the probes");
 	cr_expect_eq(EXPLAIN(shared, -22, { .kind = CLUE_LOSS })->doubt, DOUBT_AMBIGUOUS);
+}
+
+Test(why, the_filler_of_a_patched_retpoline_is_no_probe)
+{
+	cr_expect_not_null(graphs_get(&graphs, explainer.machine, AT(patched)));
 }
 
 Test(why, a_long_chain)
