@@ -83,7 +83,8 @@ test_every_format_reads_every_kind_of_input() {
 
 test_a_pt_trace_gives_bolt_the_branches_that_ran() {
 	local tools=$BUILD_DIR/tests/tools program=$BUILD_DIR/tests/programs/known-path visit format
-	[[ -x $tools/pt-steps && $(uname -m) == x86_64 ]] || skip "this needs libipt and x86-64"
+	[[ -x $tools/pt-steps && ! ${WITHOUT_LIBIPT:-} && $(uname -m) == x86_64 ]] ||
+		skip "this needs libipt and x86-64"
 	env -i "$tools/pt-steps" 500 "$program" 7 >known.pt
 	"$tools/pt-wrap" 1001 maps <known.pt >known.data
 	visit=$(nm "$program" | awk '$3 == "visit" { sub(/^0+/, "", $1); print $1 }')
@@ -229,7 +230,7 @@ test_a_format_says_what_the_input_lacks() {
 	expect_status 1
 	expect_err 'no branch of the input is in other'
 	expect_err 'such as /opt/app, /opt/lib.so'
-	cp "$BRANCHSNOOP" app
+	cp "$BUILD_DIR/branchsnoop" app
 	run "$BRANCHSNOOP" export --format bolt -i loop.txt --binary ./app
 	expect_status 1
 	expect_err 'another build .* 0123abcd'
@@ -241,9 +242,9 @@ test_a_format_says_what_the_input_lacks() {
 
 test_names_lead_to_addresses_in_the_binary() {
 	local main
-	main=$(nm "$BRANCHSNOOP" | awk '$3 == "main" { print $1 }')
+	main=$(nm "$BUILD_DIR/branchsnoop" | awk '$3 == "main" { print $1 }')
 	echo 'main+0x20/main+0x4/P/-/-/1/ main+0x20/main+0x4/P/-/-/1/' >named.txt
-	export_as bolt -i named.txt --binary "$BRANCHSNOOP"
+	export_as bolt -i named.txt --binary "$BUILD_DIR/branchsnoop"
 	expect_out "$(printf '^B %x %x 2 0$' $((0x$main + 0x20)) $((0x$main + 4)))"
 }
 
