@@ -92,10 +92,11 @@ void perf_entries_decode(struct branch *out, const void *entries, size_t count,
 			 const struct capabilities *can)
 {
 	uint16_t tsx = can->has_tsx ? BRANCH_HAS_TSX : 0;
-	const char *entry = entries;
 
-	for (size_t left = count; left--; entry += PERF_ENTRY_SIZE) {
-		struct branch *branch = &out[left];
+	/* Writing upwards lets the CPU see which memory is next, when samples follow one another. */
+	for (size_t i = 0; i < count; i++) {
+		const char *entry = (const char *)entries + (count - 1 - i) * PERF_ENTRY_SIZE;
+		struct branch *branch = &out[i];
 		uint64_t word = word_at(entry, 2);
 		uint16_t cycles = (uint16_t)bit_field(word, CYCLES_SHIFT, 16);
 
