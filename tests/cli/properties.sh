@@ -84,7 +84,7 @@ test_each_tables_rows_sum_to_what_it_counts() {
 
 # As when perf writes three CPUs' buffers in turn: each has the same times.
 test_samples_come_out_in_the_order_of_time() {
-	local seed
+	local seed file
 	make_recording 0 1 1 >a.data
 	dd if=/dev/zero of=a.data bs=1 seek=48 count=8 conv=notrunc status=none
 	for seed in 1 2 3; do
@@ -93,11 +93,14 @@ test_samples_come_out_in_the_order_of_time() {
 	done
 	# A round ends with a record of type 68. The last CPU is always a round behind.
 	printf '\x44\0\0\0\0\0\x08\0' >end
-	cat cpu{1,2}.00 end cpu{1,2}.01 cpu3.00 end cpu{1,2}.02 cpu3.01 end cpu{1,2}.03 cpu3.02 end \
-		cpu{1,2}.04 cpu3.03 end cpu3.04 >>a.data
-	"$BRANCHSNOOP" trace --json -i a.data 2>err | grep '"hit"' >together
-	expect_eq "$(wc -l <together)" 1500
-	sort -s -t : -k 3,3n apart | cmp - together
+	cat a.data cpu{1,2}.00 end cpu{1,2}.01 cpu3.00 end cpu{1,2}.02 cpu3.01 end cpu{1,2}.03 cpu3.02 end \
+		cpu{1,2}.04 cpu3.03 end cpu3.04 >even.data
+	cat a.data cpu{1,2}.00 end cpu{1,2}.0{1..4} cpu3.* end >uneven.data
+	for file in even.data uneven.data; do
+		"$BRANCHSNOOP" trace --json -i $file 2>err | grep '"hit"' >together
+		expect_eq "$(wc -l <together)" 1500
+		sort -s -t : -k 3,3n apart | cmp - together
+	done
 }
 
 test_equal_paths_come_in_the_same_order_each_time() {

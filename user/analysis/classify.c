@@ -194,7 +194,7 @@ void classify_sample(struct sample *sample)
 
 	if (sample->capture->origin == ORIGIN_CALLCHAIN)
 		return;
-#pragma GCC unroll 4
+	UNROLLED
 	for (size_t i = 0, count = sample->count; i < count; i++) {
 		struct branch *branch = &branches[i];
 		const struct edge *edge = branch->edge;

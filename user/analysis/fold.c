@@ -213,7 +213,7 @@ static size_t fold_chain(struct folder *folder, size_t first)
 
 static size_t count_plain(const struct branch *branches, size_t count)
 {
-#pragma GCC unroll 4
+	UNROLLED
 	for (size_t i = 0; i < count; i++)
 		if (!branches[i].edge->is_plain)
 			return i;

@@ -20,7 +20,7 @@ static void remove_void_entries(struct sample *sample)
 {
 	bool found = false;
 
-#pragma GCC unroll 4
+	UNROLLED
 	for (size_t i = 0; i < sample->count; i++) {
 		const struct branch *branch = &sample->branches[i];
 

@@ -19,4 +19,11 @@
 /* Negative, zero or positive, as qsort() wants it. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Before a short loop that runs for every branch. clang decides for itself, and warns if told. */
+#ifdef __clang__
+#define UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 4")
+#endif
+
 #endif

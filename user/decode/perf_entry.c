@@ -93,7 +93,7 @@ void perf_entries_decode(struct branch *out, const void *entries, size_t count,
 {
 	uint16_t tsx = can->has_tsx ? BRANCH_HAS_TSX : 0;
 
-	/* Writing upwards lets the CPU see which memory is next, when samples follow one another. */
+	/* Upwards, so that the CPU can tell which memory is next when samples lie in a row. */
 	for (size_t i = 0; i < count; i++) {
 		const char *entry = (const char *)entries + (count - 1 - i) * PERF_ENTRY_SIZE;
 		struct branch *branch = &out[i];

@@ -100,7 +100,7 @@ static size_t locate_known(const struct map cache, struct branch *branches, size
 
 	if (!cache.room)
 		return 0;
-#pragma GCC unroll 4
+	UNROLLED
 	for (; i < count; i++) {
 		struct edge *edge = map_probe(&cache, branches[i].from, branches[i].to)->value;
 

@@ -14,7 +14,7 @@ static size_t take_shortcuts(const struct table *table, const struct target *tar
 	const struct shortcut *shortcuts = table->by_edge.at;
 	size_t known = table->raw ? 0 : table->by_edge.count, i = 0;
 
-#pragma GCC unroll 4
+	UNROLLED
 	for (; i < count; i++) {
 		uint32_t id = branches[i].edge->id;
 
@@ -39,7 +39,7 @@ static bool add(struct table *table, const struct sample *sample)
 
 		if (!found && branch_was_taken(branches))
 			counters[found++] = table_edge_counter(table, sample->target, branches);
-#pragma GCC unroll 4
+		UNROLLED
 		for (size_t i = 0; i < found; i++)
 			table_count(table, counters[i], &branches[i]);
 		seen |= found != 0;

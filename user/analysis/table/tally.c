@@ -40,7 +40,7 @@ static void count_hit(struct tally *tally, const struct sample *sample)
 {
 	uint64_t entries = 0, unverified = 0;
 
-#pragma GCC unroll 4
+	UNROLLED
 	for (size_t i = 0; i < sample->count; i++) {
 		if (unlikely(sample->branches[i].flags & BRANCH_UNVERIFIED))
 			unverified++;
