@@ -11,7 +11,8 @@ enum {
 };
 
 static const struct argp_option options_table[] = {
-	{ "by", KEY_BY, "TABLE", 0, "branch, caller, function, path, indirect, cond or type", 0 },
+	{ "by", KEY_BY, "TABLE", 0, "branch, caller, function, path, indirect, cond, type or line",
+	  0 },
 	{ "sort", KEY_SORT, "KEY", 0, "Order by this column, such as mispredicted or cycles_p99",
 	  0 },
 	{ "reverse", KEY_REVERSE, NULL, 0, "Turn the order round", 0 },
