@@ -76,8 +76,10 @@ refuse_err() {
 # judges only the last result, so each result is checked here, and there must be one.
 expect_jq() {
 	local file=${2:-out} results
+	# jq 1.6's own is false for a condition that is true more than once of one value.
+	local any='def any(g; f): [g | f | select(.)] != []; def any(f): any(.[]; f);'
 	[[ -s $file ]] || fail "'$file' holds no JSON for: $1"
-	results=$(jq -ce --slurp "$1" "$file") || fail "'$file' does not satisfy: $1"
+	results=$(jq -ce --slurp "$any $1" "$file") || fail "'$file' does not satisfy: $1"
 	if [[ -z $results ]] || grep -qxE 'false|null' <<<"$results"; then
 		fail "'$file' does not satisfy: $1"
 	fi
