@@ -54,7 +54,7 @@ test_two_copies_both_count_and_neither_shows_the_other() {
 
 test_perf_records_branches_at_the_same_time() {
 	start_tracer 'trace --json --comm calls fentry:syscall:getpgid'
-	guest_raw 'perf record -q -a -b -o /tmp/perf.data -- calls -n 50 -s 2000 &&
+	guest_raw 'perf record -q -B -N --no-bpf-event -b -o /tmp/perf.data -- sh -c "calls -n 50; seq 300000 >/dev/null" &&
 		perf script -i /tmp/perf.data -F brstack' >perf.txt
 	stop_tracer
 	expect_hit_count 50

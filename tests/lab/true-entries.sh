@@ -26,7 +26,7 @@ test_a_bare_name_takes_a_breakpoint_only_where_it_helps() {
 }
 
 test_no_leftover_is_shown_after_a_task_switch() {
-	guest "branchsnoop trace --json --no-fold do_getpgid $AFTER_SWITCH -- calls -n 20 -s 2000"
+	guest "branchsnoop trace --json --no-fold do_getpgid $AFTER_SWITCH -- calls -n 20 -s 20000"
 	expect_hits "map(select(.target == \"$AFTER_SWITCH\")) | length >= 20 and
 		all(.[].branches[] | (.from, .to) | .symbol // \"\"; test(\"getpgid|sys_call\") | not) and
 		any(.removed.stale > 0)"

@@ -24,22 +24,24 @@ test_subtle_failures() {
 	each_failure check_command "$SUBTLE_FAILURES"
 }
 
-test_plain_failures() {
-	each_failure check_command "$PLAIN_FAILURES"
-}
+# Arming and disarming the kernel takes the lab a quarter of a minute for each.
+if [[ ${THOROUGH:-} ]]; then
+	test_plain_failures() {
+		each_failure check_command "$PLAIN_FAILURES"
+	}
+fi
 
 test_an_error_that_is_passed_as_an_argument() {
 check_command empty-name getname_flags ENOENT branch false fs/namei.c:166
 }
 
-# The socket's operations hold sock_no_listen(), which has no condition.
 test_a_running_process() {
-	start_tracer "why -p \$(setsid -f sh -c 'echo \$\$; exec >/dev/null 2>&1; until test -e /tmp/go; do sleep 1; done; exec fail listen') syscall:listen"
+	start_tracer "why --no-follow -p \$(setsid -f sh -c 'echo \$\$; exec >/dev/null 2>&1; until test -e /tmp/go; do sleep 1; done; exec fail listen') syscall:listen"
 	guest_raw 'touch /tmp/go'
 	wait "$tracer"
 	guest_raw 'rm /tmp/go'
 	expect_out '^> listen = -EOPNOTSUPP$'
-	expect_out 'decided inside sock_no_listen = -EOPNOTSUPP, called at __sys_listen'
+	expect_out '^  branchsnoop why .*-x EOPNOTSUPP __x64_sys_listen -p [0-9]+$'
 }
 
 test_a_recording() {

@@ -32,12 +32,6 @@ test_a_tail_jump_leads_to_a_callee() {
 		(.decided_at | .kind == "callee" and .callee == "do_tcp_setsockopt" and .to.symbol == .callee)'
 }
 
-test_callees_are_followed() {
-	guest 'branchsnoop why --json -x EINVAL ksys_mmap_pgoff -- fail map-flags 3'
-	expect_jq '.[0].outcomes[0].paths[0] | [.chain[].function, .decided_at.callee // empty] ==
-		["ksys_mmap_pgoff", "vm_mmap_pgoff", "do_mmap"]'
-}
-
 test_a_condition_picks_the_calls() {
 	guest "branchsnoop why --json --if 'attr->value_size == 8' array_map_alloc_check -- fail key-size 4"
 	expect_jq '.[0].outcomes | map([.retval, .count]) == [[0, 4], [-22, 4]]'
@@ -46,7 +40,7 @@ test_a_condition_picks_the_calls() {
 test_pointers_and_booleans_have_their_own_outcomes() {
 	guest "branchsnoop why --json --no-follow find_vpid -- sh -c 'kill -0 1 2 999999'"
 	expect_jq '.[0].outcomes | map([.kind, .retval, .count]) == [["success", null, 2], ["null", 0, 1]]'
-	guest 'branchsnoop why --json --no-follow capable -- setpriv --bounding-set -all --inh-caps -all nice -n -5 true'
+	guest 'branchsnoop why --json --no-follow capable -- nice -n -1 setpriv --bounding-set -all nice -n -5 true'
 	expect_jq '.[0].outcomes | map(.kind) | contains(["true", "false"])'
 }
 

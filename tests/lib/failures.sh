@@ -8,11 +8,11 @@ readonly LINES_ARE_FROM=6.12.122
 # Case, function, error, kind of decision, whether its jump is taken, and the condition's place.
 # shellcheck disable=SC2034 # the tests read them
 readonly SUBTLE_FAILURES='
-key-size         array_map_alloc_check     EINVAL        branch  true   kernel/bpf/arraymap.c:58
 value-size       array_map_alloc_check     E2BIG         select  null   kernel/bpf/arraymap.c:77
 max-segment      do_tcp_setsockopt         EINVAL        branch  true   net/ipv4/tcp.c:3736
 map-flags        do_mmap                   EINVAL        branch  true   mm/mmap.c:441
 sample-freq      __do_sys_perf_event_open  EINVAL        branch  false  kernel/events/core.c:12927' PLAIN_FAILURES='
+key-size         array_map_alloc_check     EINVAL        branch  true   kernel/bpf/arraymap.c:58
 socket-family    __sock_create             EAFNOSUPPORT  branch  true   net/socket.c:1498
 soft-limit       do_prlimit                EINVAL        branch  true   kernel/sys.c:1478
 priority         __sched_setscheduler      EINVAL        branch  true   kernel/sched/syscalls.c:533

@@ -16,7 +16,7 @@ static inline uint64_t bit_field(uint64_t value, unsigned int shift, unsigned in
 /* The low @width bits of @value, with the highest of them copied upwards. @width is 1 to 64. */
 static inline uint64_t sign_extend(uint64_t value, unsigned int width)
 {
-	uint64_t sign = 1ULL << (width - 1);
+	uint64_t sign = 1ULL << (width - 1) % 64;
 
 	return (bit_field(value, 0, width) ^ sign) - sign;
 }

@@ -150,7 +150,7 @@ bool effect_decode(const uint8_t *bytes, size_t size, struct effect *effect)
 bool condition_holds(uint8_t condition, enum operation operation, uint64_t a, uint64_t b,
 		     unsigned int bytes)
 {
-	unsigned int bits = bytes && bytes < sizeof(a) ? bytes * 8 : 64;
+	unsigned int bits = bytes * 8;
 	bool is_test = operation == OP_TEST;
 	uint64_t result = bit_field(is_test ? a & b : a - b, 0, bits);
 	bool sign = (int64_t)sign_extend(result, bits) < 0, zero = !result;

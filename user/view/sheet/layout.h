@@ -38,6 +38,6 @@ void sheet_write_captions(struct sheet *sheet);
 /* Makes the lines of a sheet of paths. */
 void sheet_draw_tree(struct sheet *sheet);
 void sheet_format_node(const struct sheet *sheet, const struct sheet_line *line,
-		       char text[CELL_SIZE]);
+		       char out[CELL_SIZE]);
 
 #endif

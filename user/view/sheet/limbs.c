@@ -38,7 +38,7 @@ static bool is_root(const struct tree_node *node)
 	return !node->parent->parent;
 }
 
-/* True if @node starts a limb of its own, rather than going on from the line above. */
+/* True if @node starts a full_text of its own, rather than going on from the line above. */
 static bool is_fork(const struct tree_node *node)
 {
 	return !is_root(node) && (is_root(node->parent) || node->parent->first_child->next_sibling);
@@ -76,13 +76,13 @@ void sheet_draw_tree(struct sheet *sheet)
 }
 
 void sheet_format_node(const struct sheet *sheet, const struct sheet_line *line,
-		       char text[CELL_SIZE])
+		       char out[CELL_SIZE])
 {
 	const struct subject *node = &line->row->subject;
 	struct location_text from, to;
 
 	if (!node->from.site) {
-		text_escape(text, CELL_SIZE,
+		text_escape(out, CELL_SIZE,
 			    node->target ? node->target->name : "(the sampled place)");
 		return;
 	}
@@ -92,9 +92,9 @@ void sheet_format_node(const struct sheet *sheet, const struct sheet_line *line,
 		snprintf(to.text, sizeof(to.text), "+%#jx",
 			 (uintmax_t)site_symbol_offset(node->to.site));
 
-	char limb[2 * LIMBS_SIZE + 2 * LOCATION_TEXT_SIZE];
+	char full_text[2 * LIMBS_SIZE + 2 * LOCATION_TEXT_SIZE];
 
-	snprintf(limb, sizeof(limb), "%s%s %s %s", line->limbs, from.text, strokes_of(sheet)->arrow,
-		 to.text);
-	text_escape(text, CELL_SIZE, limb);
+	snprintf(full_text, sizeof(full_text), "%s%s %s %s", line->limbs, from.text,
+		 strokes_of(sheet)->arrow, to.text);
+	text_escape(out, CELL_SIZE, full_text);
 }
