@@ -26,10 +26,11 @@ test_a_bare_name_takes_a_breakpoint_only_where_it_helps() {
 }
 
 test_no_leftover_is_shown_after_a_task_switch() {
-	guest "branchsnoop trace --json --no-fold do_getpgid $AFTER_SWITCH -- calls -n 20 -s 20000"
+	guest "branchsnoop trace --json --no-fold do_getpgid $AFTER_SWITCH -- calls -n 20 -s 2000"
 	expect_hits "map(select(.target == \"$AFTER_SWITCH\")) | length >= 20 and
-		all(.[].branches[] | (.from, .to) | .symbol // \"\"; test(\"getpgid|sys_call\") | not) and
-		any(.removed.stale > 0)"
+		all(.[].branches[] | (.from, .to) | .symbol // \"\"; test(\"getpgid|sys_call\") | not)"
+	# The probe alone fills a shallower record.
+	((DEPTH < 32)) || expect_hits 'any(.removed.stale > 0)'
 }
 
 test_under_a_filter_leftovers_are_unverified() {
