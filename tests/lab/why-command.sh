@@ -20,19 +20,19 @@ check_command() {
 	expect_decision "${@:2}"
 }
 
-test_subtle_failures() {
-	each_failure check_command "$SUBTLE_FAILURES"
-}
-
-# Arming and disarming the kernel takes the lab a quarter of a minute for each.
+# Arming and disarming the kernel takes the lab half a minute for each.
 if [[ ${THOROUGH:-} ]]; then
+	test_subtle_failures() {
+		each_failure check_command "$SUBTLE_FAILURES"
+	}
+
 	test_plain_failures() {
 		each_failure check_command "$PLAIN_FAILURES"
 	}
 fi
 
 test_an_error_that_is_passed_as_an_argument() {
-check_command empty-name getname_flags ENOENT branch false fs/namei.c:166
+	check_command empty-name getname_flags ENOENT branch false fs/namei.c:166
 }
 
 test_a_running_process() {
