@@ -154,7 +154,8 @@ static uint64_t feed(const struct bench *bench, struct machine *machine)
 {
 	struct capture capture = { .can = { DEPTH, .filter = PERF_SAMPLE_BRANCH_ANY |
 							     FILTER_BOTH_RINGS } };
-	struct target target = { "f4", .start = start_of(TARGET), .end = start_of(TARGET + 1) };
+	struct target target = { "f4", .via = VIA_FENTRY, .start = start_of(TARGET),
+				 .end = start_of(TARGET + 1) };
 	struct tally *tally = tally_new((struct tally_options){ .tables = BIT(TABLE_BRANCH) });
 	struct cleaner cleaner = { 0 };
 	uint64_t counted = 0;
