@@ -134,8 +134,10 @@ int trial_mechanism(struct machine *machine, enum mechanism mechanism, struct tr
 			       false,
 			       make_and_time_calls,
 			       { take_sample, &measurement } };
-	uint64_t untraced_ns = time_a_call();
+	uint64_t before_ns = time_a_call();
 	int code = trial_run(machine, &trial, error);
+	/* The kernel may be busy clearing up after this trial, or after the one before. */
+	uint64_t after_ns = time_a_call(), untraced_ns = MIN(before_ns, after_ns);
 
 	cleaner_free(&cleaner);
 	*result = measurement.result;
