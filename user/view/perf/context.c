@@ -329,15 +329,27 @@ static void describe_nameless_code(struct perf_context *context, const struct br
 	describe_code(context, code_minus(site_code(from, newer->from), run), run + LONGEST_INSN);
 }
 
+/* Most places are in the same function as the one before, at @last, and need nothing more. */
+static inline void describe_next_place(struct perf_context *context, struct frame *last,
+				       struct site *site, uint64_t addr)
+{
+	if (!last->site || !site->symbol || site->symbol != last->site->symbol ||
+	    addr - site->offset != last->addr - last->site->offset)
+		describe_place(context, site, addr);
+	*last = (struct frame){ addr, site };
+}
+
 void context_describe(struct perf_context *context, const struct sample *sample)
 {
+	struct frame last = { 0 };
+
 	context->sample = sample;
 	describe_task(context);
 	for (size_t i = 0; i < sample->count; i++) {
 		const struct branch *branch = &sample->branches[i];
 
-		describe_place(context, branch->edge->from, branch->from);
-		describe_place(context, branch->edge->to, branch->to);
+		describe_next_place(context, &last, branch->edge->from, branch->from);
+		describe_next_place(context, &last, branch->edge->to, branch->to);
 		describe_nameless_code(context, i ? branch - 1 : NULL, branch);
 	}
 	for (size_t i = 0; i < sample->stack_depth; i++)
