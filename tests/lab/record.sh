@@ -28,6 +28,11 @@ test_a_recording_reads_like_the_live_run() {
 	expect_err 'record --indirect'
 }
 
+test_the_recorder_gets_ahead_but_not_its_command() {
+	guest 'branchsnoop record -o /dev/null fentry:do_getpgid -- sh -c "cut -d\  -f19 /proc/\$PPID/stat /proc/self/stat"'
+	expect_eq "$(xargs <out)" "-15 0" niceness
+}
+
 # expect_perf_agrees FILE: perf and we count the same entries in it, and there are some.
 expect_perf_agrees() {
 	local theirs

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,7 +18,8 @@
 
 enum {
 	KEY_INDIRECT = FIRST_LONG_KEY,
-	FLUSH_MS = 250
+	FLUSH_MS = 250,
+	URGENT_NICENESS = -15
 };
 
 struct record {
@@ -122,8 +124,17 @@ static bool between_batches(void *context)
 	return !recorder_flush(record->recorder, &totals);
 }
 
+/* Busy tasks would otherwise starve the recorder of the time to save their own hits. A niceness
+ * that the user chose stays, and so does the command's, which has been forked already. */
+static void get_ahead_of_other_tasks(void)
+{
+	if (getpriority(PRIO_PROCESS, 0) == 0 && setpriority(PRIO_PROCESS, 0, URGENT_NICENESS))
+		log_debug("without CAP_SYS_NICE, a busy machine may lose more hits");
+}
+
 static int save_run(struct record *record, struct error *error)
 {
+	get_ahead_of_other_tasks();
 	record->recorder =
 		recorder_new(record->file, run_capture(record->run), run_machine(record->run));
 
