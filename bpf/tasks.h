@@ -49,17 +49,13 @@ static __always_inline __u32 id_at_home(struct task_struct *task)
 	return (__u32)BPF_CORE_READ(upid, nr);
 }
 
-static __always_inline void identify_task(struct record *record)
+static __always_inline void identify_task(struct record *record, struct task_struct *task)
 {
-	__u64 global_ids = bpf_get_current_pid_tgid();
-
-	record->pid = (__u32)(global_ids >> 32);
-	record->tid = (__u32)global_ids;
+	record->pid = (__u32)task->tgid;
+	record->tid = (__u32)task->pid;
 	record->flags = RECORD_HAS_TASK;
 	if (!home_level)
 		return;
-
-	struct task_struct *task = bpf_get_current_task_btf();
 
 	record->pid = id_at_home(task->group_leader);
 	record->tid = id_at_home(task);
@@ -99,17 +95,35 @@ static __always_inline bool is_wanted_cpu(__u32 cpu)
 	return !settings.only_cpus || settings.cpus[cpu % MAX_FILTER_CPUS / 64] >> cpu % 64 & 1;
 }
 
+/* A mask of the bytes of @word up to its first NUL; all ones if there is none. */
+static __always_inline __u64 up_to_nul(__u64 word)
+{
+	__u64 nuls = (word - 0x0101010101010101) & ~word & 0x8080808080808080;
+
+	return (nuls - 1) & ~nuls;
+}
+
+/* Two loads cost far less than the helper. A task's name may have old bytes after its end. */
+static __always_inline void copy_name(struct record *record, struct task_struct *task)
+{
+	const __u64 *name = (const __u64 *)task->comm;
+	__u64 head = name[0], tail = name[1];
+
+	record->comm[0] = head & up_to_nul(head);
+	record->comm[1] = up_to_nul(head) == ~0ULL ? tail & up_to_nul(tail) : 0;
+}
+
 /* Fills in who the task is, as far as deciding takes. */
 static __always_inline bool is_wanted_task(struct record *record)
 {
-	identify_task(record);
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	identify_task(record, task);
 	if (!is_wanted_id(record) || (settings.only_command && !is_followed()))
 		return false;
 	if (settings.only_cgroup && bpf_current_task_under_cgroup(&cgroup, 0) != 1)
 		return false;
-	/* Some kernels leave the bytes after the name's end as they were. */
-	record->comm[0] = record->comm[1] = 0;
-	bpf_get_current_comm(record->comm, sizeof(record->comm));
+	copy_name(record, task);
 	return !settings.only_comm ||
 	       (record->comm[0] == settings.comm[0] && record->comm[1] == settings.comm[1]);
 }

@@ -35,6 +35,8 @@ struct task_struct {
 	struct task_struct *group_leader;
 	struct pid *thread_pid;
 	unsigned long nvcsw, nivcsw;
+	int pid, tgid;
+	char comm[16];
 };
 
 #pragma clang attribute pop

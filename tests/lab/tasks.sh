@@ -27,6 +27,11 @@ test_a_tid_is_one_thread() {
 	expect_hits 'all(.pid == .tid)'
 }
 
+test_names_of_every_length_are_whole() {
+	guest 'branchsnoop trace --json fentry:do_getpgid -- sh -c "for name in abcdefghijklmno abcdefghi abcdefgh abcdefg é; do calls -N \$name; done"'
+	expect_hits 'map(.comm) == ["abcdefghijklmno", "abcdefghi", "abcdefgh", "abcdefg", "é"]'
+}
+
 test_name_cpu_and_cgroup_must_all_match() {
 	guest_raw 'mkdir -p /sys/fs/cgroup/outer/inner'
 	start_tracer 'trace --json --comm a-rather-long-task-name -C 1 -G outer syscall:getpgid'
