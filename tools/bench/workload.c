@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 // Calls getpgid(), which is cheap and which nothing else in the lab calls.
-//   workload time CALLS      makes that many calls, and prints the nanoseconds that a probe adds
+//   workload time CALLS      makes that many calls, and prints the percent that a probe adds
 //   workload flood SECONDS   makes calls for that long, and prints how many
 //   workload tick            makes a call every few milliseconds, until it is killed
 
@@ -40,19 +40,20 @@ static long time_batch(pid_t (*call)(pid_t))
 	return now_ns() - start;
 }
 
-// getsid() does the same work untraced. Short batches of the two alternate, so a change in
-// the host's speed meets both, and the median leaves out the batches that were interrupted.
+// What a probe adds to a call, in percent of an untraced one: getsid() does the same work.
+// Short batches of the two alternate, so a change in the host's speed cancels out, and the
+// median leaves out the batches that were interrupted.
 static long time_probe(size_t batches)
 {
-	static long extra_ns[MAX_CALLS / BATCH_CALLS];
+	static long percents[MAX_CALLS / BATCH_CALLS];
 
 	for (size_t i = 0; i < batches; i++) {
 		long untraced_ns = time_batch(getsid);
 
-		extra_ns[i] = time_batch(getpgid) - untraced_ns;
+		percents[i] = (time_batch(getpgid) - untraced_ns) * 100 / untraced_ns;
 	}
-	qsort(extra_ns, batches, sizeof(*extra_ns), compare_longs);
-	return extra_ns[batches / 2] / BATCH_CALLS;
+	qsort(percents, batches, sizeof(*percents), compare_longs);
+	return percents[batches / 2];
 }
 
 static long flood(long seconds)
