@@ -49,18 +49,6 @@ static inline void write_char(struct writer *out, char c)
 	write_bytes(out, &c, 1);
 }
 
-/* For a text of a few bytes that is not a literal, where strlen() and memcpy() cost more. */
-static inline void write_word(struct writer *out, const char *word)
-{
-	size_t used = out->used;
-
-	while (*word && used < WRITER_ROOM)
-		out->buffer[used++] = *word++;
-	out->used = used;
-	if (unlikely(*word))
-		write_text(out, word);
-}
-
 void write_spaces(struct writer *out, size_t count);
 void write_unsigned(struct writer *out, uint64_t value);
 void write_signed(struct writer *out, int64_t value);

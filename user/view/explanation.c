@@ -19,7 +19,7 @@ static void write_field_value(struct writer *out, const struct field_value *fiel
 	else if (field->kind == FIELD_HEX)
 		write_hex(out, field->value);
 	else if (field->kind == FIELD_NAME)
-		write_word(out, field->name);
+		write_text(out, field->name);
 	else
 		write_outcomes(out, field->value);
 }
@@ -32,7 +32,7 @@ void write_fields(struct writer *out, const struct explanation *explanation)
 		if (field->kind == FIELD_ABSENT || (field->kind == FIELD_FLAG && !field->value))
 			continue;
 		write_char(out, ' ');
-		write_word(out, field->key);
+		write_text(out, field->key);
 		if (field->kind != FIELD_FLAG) {
 			write_char(out, '=');
 			write_field_value(out, field);

@@ -36,7 +36,7 @@ static void close_line(struct packet_view *view, const char *key, const struct e
 		json_fields(&view->json, what);
 		json_close_object(&view->json);
 	} else {
-		write_word(view->json.out, what->name);
+		write_text(view->json.out, what->name);
 		write_fields(view->json.out, what);
 	}
 	json_end_line(&view->json);

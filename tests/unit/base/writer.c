@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
-#include "base/alloc.h"
 #include "base/support.h"
 
 Test(writer, numbers_match_printf_across_many_flushes)
@@ -29,19 +28,6 @@ Test(writer, numbers_match_printf_across_many_flushes)
 	fclose(peer);
 	expect_output(out, expected);
 	free(expected);
-}
-
-Test(writer, a_word_is_whole_wherever_the_buffer_ends)
-{
-	for (size_t room = 0; room <= sizeof("word"); room++) {
-		struct writer *out = output_new();
-		char *expected = xasprintf("%*s", (int)(WRITER_ROOM - room + 4), "word");
-
-		write_spaces(out, WRITER_ROOM - room);
-		write_word(out, "word");
-		expect_output(out, expected);
-		free(expected);
-	}
 }
 
 Test(writer, remembers_a_failed_write)
