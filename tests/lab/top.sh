@@ -49,6 +49,19 @@ test_each_key_on_a_finished_run() {
 	see '^200 hits, 0 lost'
 }
 
+test_lines_are_looked_up_only_once_shown_and_count_from_the_start() {
+	screen_start 'branchsnoop top __x64_sys_getpgid -- calls -n 200; echo "status $?"'
+	see ENDED
+	press q && see 'status 0'
+	screen_lacks 'for source lines' || fail "debug files were sought"
+	screen_tmux kill-server
+
+	screen_start 'branchsnoop top __x64_sys_getpgid -- calls -n 200'
+	see ENDED
+	press 8 && see 'source lines, seen in 200 of 200 hits'
+	see 'for source lines'
+}
+
 test_a_live_run_in_ascii_pauses_suspends_and_restores_the_terminal() {
 	screen_start 'PS1="ready> " bash --norc'
 	see 'ready>'

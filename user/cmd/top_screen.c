@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "analysis/table/rollup.h"
 #include "base/bits.h"
 #include "base/clock.h"
 #include "base/log.h"
@@ -93,6 +94,16 @@ static void reset_counts(struct session *session)
 	update_figures(session);
 }
 
+/* Lines mean reading DWARF, which can take seconds, so they wait until someone looks. */
+static void keep_lines_once_shown(struct session *session)
+{
+	if (session->browser.by != TABLE_LINE)
+		return;
+	tally_keep_lines(session->totals);
+	tally_keep_lines(session->this_interval);
+	tally_keep_lines(session->last_interval);
+}
+
 static void press(struct session *session, int key)
 {
 	enum browser_wish wish = WISH_NOTHING;
@@ -105,6 +116,7 @@ static void press(struct session *session, int key)
 		wish = browser_press(&session->browser, key);
 	if (wish == WISH_RESET)
 		reset_counts(session);
+	keep_lines_once_shown(session);
 	session->must_quit |= wish == WISH_QUIT;
 	session->must_draw = true;
 }
@@ -211,12 +223,14 @@ static int count_then_browse(struct session *session, struct error *error)
 static void set_up(struct session *session)
 {
 	const struct sheet_query *query = &session->top->table.query;
-	struct tally_options every_table = { .tables = (unsigned int)BIT(TABLE_KIND_COUNT) - 1,
-					     .raw = session->top->options.raw };
+	struct tally_options all_but_lines = {
+		.tables = (unsigned int)(BIT(TABLE_KIND_COUNT) - 1 - BIT(TABLE_LINE)),
+		.raw = session->top->options.raw,
+	};
 
-	session->totals = tally_new(every_table);
-	session->this_interval = tally_new(every_table);
-	session->last_interval = tally_new(every_table);
+	session->totals = tally_new(all_but_lines);
+	session->this_interval = tally_new(all_but_lines);
+	session->last_interval = tally_new(all_but_lines);
 	session->browser = (struct browser){ .totals = session->totals,
 					     .last_interval = session->last_interval,
 					     .by = query->by,
@@ -230,6 +244,7 @@ static void set_up(struct session *session)
 					       .hits_per_second = -1,
 					       .useful_depth = -1,
 					       .message = session->held.latest };
+	keep_lines_once_shown(session);
 	session->must_draw = true;
 }
 

@@ -13,12 +13,11 @@ struct row_key line_key(const struct target *target, struct site *from)
 				   source ? source->line : 0 } };
 }
 
-static struct counter *line_counter(struct table *table, const struct sample *sample,
-				    const struct branch *branch)
+struct counter *line_counter(struct table *table, const struct target *target, struct frame from)
 {
-	struct subject subject = { .key = line_key(sample->target, branch->edge->from),
-				   .target = sample->target,
-				   .from = branch_from(branch) };
+	struct subject subject = { .key = line_key(target, from.site),
+				   .target = target,
+				   .from = from };
 
 	return table_counter(table, &subject);
 }
@@ -32,7 +31,8 @@ static bool add(struct table *table, const struct sample *sample)
 
 		if (!branch_was_taken(branch))
 			continue;
-		table_count(table, line_counter(table, sample, branch), branch);
+		table_count(table, line_counter(table, sample->target, branch_from(branch)),
+			    branch);
 		seen = true;
 	}
 	return seen;

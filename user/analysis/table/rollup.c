@@ -121,3 +121,38 @@ void tally_roll_up(struct tally *tally, const struct code_ranges *ranges, struct
 	if (!tally->tables[TABLE_COND].ops)
 		roll_up_conditionals(tally, ranges);
 }
+
+static void add_line(struct table *table, const struct counter *branch)
+{
+	struct counter *line = line_counter(table, branch->subject.target, branch->subject.from);
+	size_t buckets = line->cycles.size;
+
+	add_counts(line, branch);
+	table->bytes += (line->cycles.size - buckets) * sizeof(*line->cycles.buckets);
+}
+
+/* Rows that were merged have no ends left to look up, so they stay merged. */
+static void copy_rest(struct table *into, const struct table *from)
+{
+	into->rest.subject = from->rest.subject;
+	add_counts(&into->rest, &from->rest);
+	map_for_each(slot, &from->merged) {
+		uint64_t *merged = xcalloc(1, sizeof(*merged));
+
+		*merged = *(const uint64_t *)slot->value;
+		map_put(&into->merged, slot->a, slot->b, merged);
+	}
+}
+
+void tally_keep_lines(struct tally *tally)
+{
+	const struct table *branches = &tally->tables[TABLE_BRANCH];
+	struct table *lines = &tally->tables[TABLE_LINE];
+
+	if (lines->ops)
+		return;
+	*lines = (struct table){ .ops = &line_table, .raw = branches->raw, .seen = branches->seen };
+	vec_for_each(branch, &branches->counters)
+		add_line(lines, *branch);
+	copy_rest(lines, branches);
+}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Tables worked out from the branch table at the end, which is far cheaper than counting each
- * entry into all of them. They do not know how many samples they were seen in. */
+/* Tables worked out from the branch table, which is far cheaper than counting each entry into all
+ * of them. */
 #ifndef BRANCHSNOOP_ANALYSIS_TABLE_ROLLUP_H
 #define BRANCHSNOOP_ANALYSIS_TABLE_ROLLUP_H
 
@@ -9,7 +9,11 @@
 #include "base/arena.h"
 
 /* Adds the function and type tables to @tally, and the cond table unless it was counted. @tally
- * must get no more samples. @sites must last as long as it does. */
+ * must get no more samples. @sites must last as long as it does. These tables do not know how many
+ * samples they were seen in. */
 void tally_roll_up(struct tally *tally, const struct code_ranges *ranges, struct arena *sites);
+
+/* Keeps the line table from now on, starting with all that was counted so far. */
+void tally_keep_lines(struct tally *tally);
 
 #endif

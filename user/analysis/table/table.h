@@ -71,6 +71,7 @@ static inline void row_key_mix(struct row_key *key, uint64_t word)
 
 /* The key of the row of the line table that branches from @from count in. */
 struct row_key line_key(const struct target *target, struct site *from);
+struct counter *line_counter(struct table *table, const struct target *target, struct frame from);
 
 struct counter *table_find(const struct table *table, const struct row_key *key); /* or NULL */
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "analysis/table/fixture.h"
+#include "analysis/table/rollup.h"
 #include "analysis/table/table.h"
 
 #define ENTER STEP(CALL, OUTER(0x80), TRACED(0))
@@ -72,6 +73,24 @@ Test(tally, past_the_memory_limit_rare_rows_merge_and_totals_stay_exact)
 	check_random_hits();
 	cr_expect(listing.rows.at[listing.rows.count - 1].subject.is_rest);
 	cr_expect_lt(listing.rows.count * sizeof(struct counter), 64 << 10);
+}
+
+Test(tally, lines_kept_late_hold_the_earlier_hits_even_those_that_were_merged)
+{
+	fixture.tally = tally_new(
+		(struct tally_options){ .tables = BIT(TABLE_BRANCH), .memory_limit = 64 << 10 });
+	for (size_t i = 0; i < 3000; i++)
+		HIT(&fixture, STEP(CALL, OUTER(i), TRACED(0), .flags = BRANCH_HAS_CYCLES));
+	tally_keep_lines(fixture.tally);
+	for (size_t i = 0; i < 1000; i++)
+		HIT(&fixture, STEP(CALL, OTHER(8), TRACED(0)));
+
+	struct table_row sum = sum_of(TABLE_LINE);
+
+	cr_expect(sum.count == 4000 && sum.timed == 3000 && listing.coverage.seen == 4000);
+	cr_expect(sum.share > 0.999999 && sum.share < 1.000001);
+	cr_assert_eq(listing.rows.count, 3);
+	cr_expect(listing.rows.at[0].count == 1000 && listing.rows.at[2].subject.is_rest);
 }
 
 Test(tally, only_taken_and_verified_branches_count)
