@@ -23,4 +23,10 @@ static inline uint64_t now_ns(void)
 	return clock_read_ns(CLOCK_MONOTONIC);
 }
 
+/* Several times cheaper than the exact clock, which matters once per sample. */
+static inline uint64_t coarse_now_ns(void)
+{
+	return clock_read_ns(CLOCK_MONOTONIC_COARSE);
+}
+
 #endif

@@ -134,12 +134,6 @@ void machine_add_generated_code(struct machine *machine, const char *name, uint6
 	drop_caches(machine);
 }
 
-/* Several times cheaper than the exact clock, which matters once per sample. */
-static uint64_t coarse_now_ns(void)
-{
-	return clock_read_ns(CLOCK_MONOTONIC_COARSE);
-}
-
 /* Rereads kallsyms if there is reason to, and it has not been done lately. */
 void catch_up(struct machine *machine)
 {

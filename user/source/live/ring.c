@@ -11,7 +11,7 @@
 #include "source/live/call_log.h"
 
 enum {
-	BATCH_SIZE = 1024
+	BATCH_MS = 50 /* not a count: the first sight of some code costs far more than a hit */
 };
 
 struct ring {
@@ -22,7 +22,7 @@ struct ring {
 	struct probe_point any_syscall; /* the target of a log, in a run without points */
 	uint64_t untrusted;
 	struct sink sink;
-	unsigned int left_in_batch;
+	uint64_t batch_end_ns;
 	enum ring_state state;
 
 	struct branch branches[MAX_ENTRIES];
@@ -124,7 +124,7 @@ static int on_record(void *context, void *data, size_t size)
 	ring->untrusted += (sample.flags & SAMPLE_NOT_RECORDING) != 0;
 	if (!ring->sink.take(ring->sink.context, &sample))
 		ring->state = RING_REFUSED;
-	else if (!--ring->left_in_batch)
+	else if (coarse_now_ns() >= ring->batch_end_ns)
 		ring->state = RING_HAS_MORE;
 	return ring->state == RING_EMPTY ? 0 : -EAGAIN;
 }
@@ -156,7 +156,7 @@ enum ring_state ring_deliver(struct ring *ring, struct sink sink)
 	uint64_t started = now_ns();
 
 	ring->sink = sink;
-	ring->left_in_batch = BATCH_SIZE;
+	ring->batch_end_ns = started + BATCH_MS * NS_PER_MS;
 	ring->state = RING_EMPTY;
 	ring_buffer__consume(ring->buffer);
 	if (ring->state == RING_EMPTY)
