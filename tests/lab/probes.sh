@@ -44,3 +44,24 @@ test_sigkill_removes_the_probes() {
 	guest 'cat /sys/kernel/debug/kprobes/list'
 	refuse_out do_getpgid
 }
+
+test_a_recording_holds_the_paths() {
+	local live steps='map(select(.kind == "hit") | [.retval, .source,
+		(.branches[] | [.from.offset, .to.symbol, .to.offset, .type, .taken, .after_gap])])'
+	guest 'branchsnoop trace --json --source probes array_map_alloc_check -- fail key-size'
+	live=$(jq -cs "$steps" out)
+	guest 'branchsnoop record --source probes --indirect -o paths.data map_create array_map_alloc_check -- fail key-size'
+	expect_status 0
+	run "$BRANCHSNOOP" trace --json -i "$SHARE/paths.data" array_map_alloc_check
+	expect_hit_count 3
+	expect_eq "$(jq -cs "$steps" out)" "$live"
+	run "$BRANCHSNOOP" report --json --by indirect -i "$SHARE/paths.data"
+	expect_jq '.[0].rows | map([.to.symbol, .count]) == [["array_map_alloc_check", 3], ["array_map_alloc", 2]]'
+	run "$BRANCHSNOOP" why --json -x EINVAL -i "$SHARE/paths.data" map_create
+	expect_jq '.[0].outcomes[0].paths[0].decided_at.callee == "array_map_alloc_check"'
+	# perf must see the branches that were taken, and no others.
+	run "$BRANCHSNOOP" trace --json -i "$SHARE/paths.data"
+	expect_hit_count 6
+	expect_eq "$(perf script -f -F brstack -i "$SHARE/paths.data" | grep -o '0x[0-9a-f]*/0x' | wc -l)" \
+		"$(jq -s '[.[].branches[]? | select(.taken)] | length + 5' out)" "the taken branches, and five sites"
+}

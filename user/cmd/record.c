@@ -322,11 +322,6 @@ static int check_request(const struct record_run *record, struct error *error)
 		fail_usage(error, "record captures live, and takes no -i");
 		return error_fix(error, "read a file with trace, report or top");
 	}
-	if (record->options.live.source == SOURCE_PROBES) {
-		fail_usage(error, "perf.data cannot hold the paths of --source probes");
-		return error_fix(error,
-				 "save them with `trace --json -o FILE`, which -i reads too");
-	}
 	if (goes_to_stdout(record) && isatty(STDOUT_FILENO)) {
 		fail_usage(error, "perf.data is not for a terminal");
 		return error_fix(error, "pipe it, or give -o a file");
@@ -338,10 +333,12 @@ static int start_site_probes(struct record_run *record, struct error *error)
 {
 	if (!record->file.has_indirect_sites)
 		return 0;
-	if (run_capture(record->run)->origin == ORIGIN_LBR)
+	if (run_capture(record->run)->origin != ORIGIN_CALLCHAIN)
 		return run_probe_indirect_sites(record->run, error);
 	fail(error, "--indirect needs branch records, since it is stored as them");
-	return error_fix(error, "run `report --by indirect` on this machine instead");
+	return error_fix(
+		error,
+		"add --source probes, or run `report --by indirect` on this machine instead");
 }
 
 int record_main(int argc, char **argv, struct error *error)

@@ -84,6 +84,9 @@ static void show_sample(void *context, const struct sample *sample)
 {
 	struct trace *trace = context;
 
+	/* A recording made with --indirect has these among its hits. */
+	if (sample->flags & SAMPLE_IS_INDIRECT_SITE)
+		return;
 	if (!trace->module) {
 		trace_view_sample(trace->view, sample);
 		return;

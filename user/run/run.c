@@ -215,7 +215,10 @@ static bool take_sample(void *context, struct sample *sample)
 		sample->flags &= ~(unsigned int)SAMPLE_HAS_STACK;
 		sample->stack_depth = 0;
 	}
-	if (run->options->raw || run->options->no_fold || !take_familiar_sample(sample))
+	/* A path from a file is as it was shown: no hardware left anything in it. */
+	if (sample->capture->origin == ORIGIN_PROBES && !is_live(run))
+		machine_locate(sample);
+	else if (run->options->raw || run->options->no_fold || !take_familiar_sample(sample))
 		refine_sample(run, sample);
 
 	struct call *call = unlikely(ends_a_call(run, sample)) ? add_call(run, sample) : NULL;

@@ -3,6 +3,7 @@
 
 #include "analysis/fold.h"
 #include "analysis/untrue.h"
+#include "code/listing.h"
 #include "model/branch_filter.h"
 #include "model/capture.h"
 #include "symbol/machine.h"
@@ -56,6 +57,49 @@ static void add_fragment(struct call *call, const struct sample *sample)
 		add_branch(call, branch->type, branch->from, branch->to);
 	if (sample->target->kind == TARGET_EXIT && sample->left_at)
 		add_branch(call, BRANCH_RET, sample->left_at, 0);
+}
+
+/* The code ran straight as far as @step, and then nothing is known. */
+static void break_after(struct call *call, const struct branch *step)
+{
+	uint64_t reached = step->type == BRANCH_CALL ? step->from : step->to;
+
+	if (step->type != BRANCH_IND_CALL)
+		vec_push(&call->events,
+			 (struct call_event){ .kind = EVENT_PROBE, .from = reached });
+	add_mark(call, EVENT_GAP);
+}
+
+/* Only the path can say whom such a call reached. One back into the function would read as the
+ * start of another run. */
+static void add_indirect_call(struct call *call, const struct branch *step, struct machine *machine)
+{
+	struct insn insn;
+
+	if (step->to == call->function ||
+	    !code_insn_at(machine, site_code(step->edge->from, step->from), &insn))
+		return;
+	add_branch(call, step->type, step->from, step->to);
+	add_branch(call, BRANCH_RET, 0, step->from + insn.size);
+}
+
+/* A saved path has the function's own branches, and nothing of its callees. */
+static void add_path(struct call *call, const struct sample *sample)
+{
+	for (size_t i = 0; i < sample->count; i++) {
+		const struct branch *step = &sample->branches[i];
+
+		if (step->flags & BRANCH_AFTER_GAP)
+			add_branch(call, BRANCH_UNCOND, 0, step->from);
+		else if (!i)
+			add_branch(call, BRANCH_CALL, 0, sample->target->start);
+		if (step->type == BRANCH_IND_CALL)
+			add_indirect_call(call, step, sample->machine);
+		else if (step->type != BRANCH_CALL && !(step->flags & BRANCH_NOT_TAKEN))
+			add_branch(call, step->type, step->from, step->to);
+		if (i + 1 == sample->count || step[1].flags & BRANCH_AFTER_GAP)
+			break_after(call, step);
+	}
 }
 
 /* What the cleaning has to know of the probe that took a snapshot. */
@@ -135,6 +179,8 @@ struct call *call_from_hit(const struct sample *hit, struct cleaner *cleaner)
 	if (log && log->ends_in_loss)
 		add_mark(call, EVENT_LOSS);
 	add_fragment(call, hit);
+	if (!log && hit->capture->origin == ORIGIN_PROBES)
+		add_path(call, hit);
 	call->result = log ? log->result : (uint64_t)hit->retval;
 	/* A recording knows where a breakpoint was, but not where a probe left the code. */
 	if (!log && !hit->left_at && hit->target->via == VIA_RETURN_BREAKPOINT)

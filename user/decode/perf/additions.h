@@ -9,7 +9,9 @@
 
 enum {
 	OWN_VERSION = 1,
-	NO_TARGET = UINT16_MAX
+	OWN_VERSION_WITH_PATHS = 2, /* only of --source probes, which version 1 cannot hold */
+	NO_TARGET = UINT16_MAX,
+	STEPS_PER_SAMPLE = 512 /* a record holds 64 KB, and a path is of any length */
 };
 
 /* A note is a KSYMBOL record that unregisters address 0, which perf passes over. Its name is this
@@ -49,6 +51,22 @@ struct own_argument {
 	int64_t value;
 	uint8_t kind, bytes; /* a struct value_type */
 	uint8_t text; /* enum argument_text */
+} __attribute__((packed));
+
+/* With --source probes this follows the arguments, and is followed by its steps. */
+struct own_path_part {
+	uint32_t before, count, after; /* the path's steps in earlier samples, here, and in later */
+};
+
+enum step_flag {
+	STEP_NOT_TAKEN = 1 << 0,
+	STEP_AFTER_GAP = 1 << 1,
+};
+
+struct own_step {
+	uint64_t from, to;
+	uint8_t type; /* enum branch_type */
+	uint8_t flags; /* enum step_flag */
 } __attribute__((packed));
 
 _Static_assert(sizeof(struct own_hit) == 32 && REMOVAL_COUNT <= 8, "the layout is fixed");

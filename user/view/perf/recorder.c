@@ -21,13 +21,16 @@ struct recorder {
 	struct perf_event_attr attr;
 	struct perf_context context;
 	VEC(struct noted_target) targets;
-
+	bool has_paths; /* of --source probes */
 	struct totals reported;
 };
 
 static struct perf_event_attr describe_event(const struct capture *capture)
 {
 	bool has_entries = capture->origin != ORIGIN_CALLCHAIN;
+	uint64_t filter = capture->origin == ORIGIN_PROBES
+				  ? PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_KERNEL
+				  : capture->can.filter;
 
 	return (struct perf_event_attr){
 		.type = PERF_TYPE_HARDWARE,
@@ -37,8 +40,7 @@ static struct perf_event_attr describe_event(const struct capture *capture)
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
 			       PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
 			       PERF_SAMPLE_RAW | (has_entries ? PERF_SAMPLE_BRANCH_STACK : 0),
-		.branch_sample_type =
-			has_entries ? capture->can.filter | PERF_SAMPLE_BRANCH_TYPE_SAVE : 0,
+		.branch_sample_type = has_entries ? filter | PERF_SAMPLE_BRANCH_TYPE_SAVE : 0,
 		.mmap = 1,
 		.mmap2 = 1,
 		.comm = 1,
@@ -61,9 +63,11 @@ struct recorder *recorder_new(struct recorder_options options, const struct capt
 					  options.is_in_a_hurry };
 
 	recorder->options = options;
+	recorder->has_paths = capture->origin == ORIGIN_PROBES;
 	recorder->attr = describe_event(capture);
 	recorder->context.file = perf_file_new(&file);
-	context_note(&recorder->context, "format %x %s %x %x %x %" PRIx64 " %s", OWN_VERSION,
+	context_note(&recorder->context, "format %x %s %x %x %x %" PRIx64 " %s",
+		     recorder->has_paths ? OWN_VERSION_WITH_PATHS : OWN_VERSION,
 		     origin_name(capture->origin), capture->can.depth, capture->can.has_tsx,
 		     options.has_indirect_sites, (uint64_t)capture->wall_clock_offset_ns,
 		     capture->event ? capture->event : "");
@@ -110,7 +114,7 @@ static struct own_hit describe_hit(struct recorder *recorder, const struct sampl
 		hit.unverified++;
 	for (size_t i = 0; i < REMOVAL_COUNT; i++)
 		hit.removed[i] = (uint8_t)sample->removed[i];
-	for (size_t i = 0; i < MIN(sample->count, 64); i++)
+	for (size_t i = 0; !recorder->has_paths && i < MIN(sample->count, 64); i++)
 		hit.gaps |= (uint64_t)((sample->branches[i].flags & BRANCH_AFTER_GAP) != 0) << i;
 	return hit;
 }
@@ -130,7 +134,24 @@ static void add_argument(struct bytes *record, const struct argument *argument)
 	bytes_add_text(record, text ? text : "", 1);
 }
 
-static void add_raw(struct bytes *record, const struct own_hit *hit, const struct sample *sample)
+static void add_steps(struct bytes *record, const struct sample *sample,
+		      const struct own_path_part *part)
+{
+	bytes_add(record, part, sizeof(*part));
+	for (size_t i = 0; i < part->count; i++) {
+		const struct branch *branch = &sample->branches[part->before + i];
+		struct own_step step = {
+			branch->from, branch->to, branch->type,
+			(uint8_t)((branch->flags & BRANCH_NOT_TAKEN ? STEP_NOT_TAKEN : 0) |
+				  (branch->flags & BRANCH_AFTER_GAP ? STEP_AFTER_GAP : 0))
+		};
+
+		bytes_add(record, &step, sizeof(step));
+	}
+}
+
+static void add_raw(struct bytes *record, const struct own_hit *hit, const struct sample *sample,
+		    const struct own_path_part *part)
 {
 	size_t start = record->count;
 
@@ -138,6 +159,8 @@ static void add_raw(struct bytes *record, const struct own_hit *hit, const struc
 	bytes_add(record, hit, sizeof(*hit));
 	for (size_t i = 0; i < sample->argument_count; i++)
 		add_argument(record, &sample->arguments[i]);
+	if (part)
+		add_steps(record, sample, part);
 	bytes_add(record, &(uint64_t){ 0 }, -(record->count - start) % sizeof(uint64_t));
 
 	uint32_t size = (uint32_t)(record->count - start - sizeof(size));
@@ -156,23 +179,34 @@ static void add_stack(struct bytes *record, const struct sample *sample)
 		bytes_add_u64(record, sample->stack[i].addr);
 }
 
-static void add_entries(struct bytes *record, const struct sample *sample)
+static void add_entries(struct bytes *record, const struct branch *branches, size_t count)
 {
-	bytes_add_u64(record, sample->count);
-	vec_reserve(record, record->count + sample->count * PERF_ENTRY_SIZE);
-	perf_entries_encode(record->at + record->count, sample->branches, sample->count);
-	record->count += sample->count * PERF_ENTRY_SIZE;
+	bytes_add_u64(record, count);
+	vec_reserve(record, record->count + count * PERF_ENTRY_SIZE);
+	perf_entries_encode(record->at + record->count, branches, count);
+	record->count += count * PERF_ENTRY_SIZE;
 }
 
-void recorder_add(struct recorder *recorder, const struct sample *sample)
+/* To perf, every entry is a branch that was taken. */
+static void add_taken_steps(struct bytes *record, const struct sample *sample,
+			    const struct own_path_part *part)
 {
-	struct own_hit hit = describe_hit(recorder, sample);
+	struct branch taken[STEPS_PER_SAMPLE];
+	size_t count = 0;
+
+	for (size_t i = part->before; i < part->before + part->count; i++)
+		if (!(sample->branches[i].flags & BRANCH_NOT_TAKEN))
+			taken[count++] = sample->branches[i];
+	add_entries(record, taken, count);
+}
+
+/* @part is NULL unless the sample has a path. */
+static void write_sample(struct recorder *recorder, const struct sample *sample,
+			 const struct own_hit *hit, const struct own_path_part *part)
+{
 	uint64_t ip =
 		sample->ip || !sample->count ? sample->ip : sample->branches[sample->count - 1].to;
 	bool has_task = sample->flags & SAMPLE_HAS_TASK;
-
-	context_describe(&recorder->context, sample);
-
 	struct bytes *record = perf_file_begin(
 		recorder->context.file, PERF_RECORD_SAMPLE,
 		ip && !is_kernel_address(ip) ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL);
@@ -184,10 +218,30 @@ void recorder_add(struct recorder *recorder, const struct sample *sample)
 	bytes_add_u64(record, sample->cpu);
 	bytes_add_u64(record, 1); /* the period */
 	add_stack(record, sample);
-	add_raw(record, &hit, sample);
-	if (recorder->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
-		add_entries(record, sample);
+	add_raw(record, hit, sample, part);
+	if (part)
+		add_taken_steps(record, sample, part);
+	else if (recorder->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
+		add_entries(record, sample->branches, sample->count);
 	perf_file_end(recorder->context.file);
+}
+
+void recorder_add(struct recorder *recorder, const struct sample *sample)
+{
+	struct own_hit hit = describe_hit(recorder, sample);
+	struct own_path_part part = { .after = (uint32_t)sample->count };
+
+	context_describe(&recorder->context, sample);
+	if (!recorder->has_paths) {
+		write_sample(recorder, sample, &hit, NULL);
+		return;
+	}
+	do {
+		part.before += part.count;
+		part.count = MIN(part.after, STEPS_PER_SAMPLE);
+		part.after -= part.count;
+		write_sample(recorder, sample, &hit, &part);
+	} while (part.after);
 }
 
 int recorder_error(const struct recorder *recorder)

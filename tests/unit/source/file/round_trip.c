@@ -122,21 +122,25 @@ static void compare_with_the_next(void *maker, const struct sample *sample)
 		cr_assert_fail("sample %zu differs", ((struct maker *)maker)->made);
 }
 
-static void expect_to_read(const char *path, uint64_t seed, size_t count)
+static void read_all(const char *path, struct run_options options, struct consumer consumer)
 {
-	struct run_options options = { .raw = true };
-	struct maker maker = { .seed = seed };
 	struct error error;
 	struct run *run;
 
 	vec_push(&options.files.paths, path);
 	cr_assert_eq(run_open(&run, &options, catalog_new(), &error), 0, "%s", error.what);
-	cr_assert_eq(
-		run_to_end(run, (struct consumer){ compare_with_the_next, NULL, &maker }, &error),
-		0);
-	cr_expect_eq(maker.made, count);
+	cr_assert_eq(run_to_end(run, consumer, &error), 0);
 	cr_expect_eq(run_totals(run).skipped, 0);
 	run_close(run);
+}
+
+static void expect_to_read(const char *path, uint64_t seed, size_t count)
+{
+	struct maker maker = { .seed = seed };
+
+	read_all(path, (struct run_options){ .raw = true },
+		 (struct consumer){ compare_with_the_next, NULL, &maker });
+	cr_expect_eq(maker.made, count);
 }
 
 static struct maker new_maker(uint64_t seed)
@@ -185,4 +189,61 @@ Test(round_trip, json_lines)
 	}
 	cr_assert(writer_flush(out));
 	expect_to_read(file.path, 5, JSON_SAMPLES);
+}
+
+enum {
+	LONGEST_PATH = 5000
+};
+
+/* Around the sizes at which a path needs another sample. */
+static const size_t path_lengths[] = { 0, 1, 511, 512, 513, 1024, LONGEST_PATH, 3 };
+
+static void make_path(struct maker *maker, struct branch *steps, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		steps[i] = (struct branch){ .entries = 1, .type = BRANCH_COND };
+		steps[i].from = make_address(maker);
+		steps[i].to = make_address(maker);
+		steps[i].flags |= below(maker, 2) ? 0 : BRANCH_NOT_TAKEN;
+		steps[i].flags |= below(maker, 8) ? 0 : BRANCH_AFTER_GAP;
+	}
+}
+
+static void compare_with_the_next_path(void *context, const struct sample *sample)
+{
+	struct maker *maker = context;
+	struct branch *expected = xcalloc(LONGEST_PATH, sizeof(*expected));
+
+	cr_assert_lt(maker->made, ARRAY_SIZE(path_lengths));
+	cr_assert_eq(sample->count, path_lengths[maker->made++]);
+	cr_assert_eq(sample->capture->origin, ORIGIN_PROBES);
+	make_path(maker, expected, sample->count);
+	for (size_t i = 0; i < sample->count; i++)
+		cr_assert(is_same_branch(&sample->branches[i], &expected[i]), "step %zu", i);
+	free(expected);
+}
+
+Test(round_trip, paths_of_any_length)
+{
+	static const struct capture probes = { .origin = ORIGIN_PROBES };
+	struct branch *steps = xcalloc(LONGEST_PATH, sizeof(*steps));
+	struct memory_file file = memory_file("");
+	struct maker maker = new_maker(6), checker = { .seed = 6 };
+	struct recorder *recorder =
+		recorder_new((struct recorder_options){ .fd = file.fd }, &probes, maker.machine);
+
+	for (size_t i = 0; i < ARRAY_SIZE(path_lengths); i++) {
+		struct sample sample = { &probes,	    maker.machine,
+					 &target,	    SAMPLE_HAS_RETVAL,
+					 .branches = steps, .count = path_lengths[i] };
+
+		make_path(&maker, steps, sample.count);
+		machine_locate(&sample);
+		recorder_add(recorder, &sample);
+	}
+	cr_assert_eq(recorder_finish(recorder, &(struct totals){ 0 }), 0);
+	free(steps);
+	read_all(file.path, (struct run_options){ 0 },
+		 (struct consumer){ compare_with_the_next_path, NULL, &checker });
+	cr_expect_eq(checker.made, ARRAY_SIZE(path_lengths));
 }

@@ -26,6 +26,14 @@ static bool takes_word(struct note *note, const char *word)
 	return found;
 }
 
+static enum origin take_origin(struct note *note)
+{
+	for (enum origin origin = 0; origin <= ORIGIN_PROBES; origin++)
+		if (takes_word(note, origin_name(origin)))
+			return origin;
+	return ORIGIN_LBR;
+}
+
 static void read_header(struct own_file *own, const struct reading *reading, struct note *note)
 {
 	struct capture *capture = reading->capture;
@@ -33,8 +41,7 @@ static void read_header(struct own_file *own, const struct reading *reading, str
 	own->is_ours = true;
 	machine_expect_symbols(reading->machine);
 	own->version = (unsigned int)take_number(note);
-	capture->origin = takes_word(note, "callchain") ? ORIGIN_CALLCHAIN : ORIGIN_LBR;
-	takes_word(note, "lbr");
+	capture->origin = take_origin(note);
 	capture->can.depth = (unsigned int)take_number(note);
 	capture->can.has_tsx = take_number(note);
 	own->has_indirect_sites = take_number(note);
@@ -174,9 +181,9 @@ static void read_flags(const struct own_hit *hit, struct sample *sample)
 			sample->branches[i].flags |= BRANCH_AFTER_GAP;
 }
 
-bool own_read_hit(struct own_file *own, struct cursor raw, struct sample *sample)
+static bool read_hit(struct own_file *own, struct cursor *raw, struct sample *sample)
 {
-	const void *bytes = cursor_take(&raw, sizeof(struct own_hit));
+	const void *bytes = cursor_take(raw, sizeof(struct own_hit));
 	struct own_hit hit;
 
 	if (!bytes)
@@ -191,13 +198,60 @@ bool own_read_hit(struct own_file *own, struct cursor raw, struct sample *sample
 	sample->arguments = hit.flags & HIT_HAS_ARGUMENTS ? own->arguments : NULL;
 	sample->argument_count = MIN(hit.argument_count, MAX_ARGUMENTS);
 	for (size_t i = 0; i < sample->argument_count; i++)
-		read_argument(&raw, &own->arguments[i]);
-	return !raw.has_overrun &&
+		read_argument(raw, &own->arguments[i]);
+	return !raw->has_overrun &&
 	       (sample->target || (hit.target == NO_TARGET &&
 				   !(hit.flags & (HIT_HAS_RETVAL | HIT_IS_INDIRECT_SITE))));
 }
 
+static struct branch branch_of(const struct own_step *step)
+{
+	return (struct branch){
+		step->from, step->to,
+		.flags = (uint16_t)((step->flags & STEP_NOT_TAKEN ? BRANCH_NOT_TAKEN : 0) |
+				    (step->flags & STEP_AFTER_GAP ? BRANCH_AFTER_GAP : 0)),
+		.entries = 1, .type = step->type < BRANCH_TYPE_COUNT ? step->type : BRANCH_UNKNOWN
+	};
+}
+
+/* False if the part is damaged, or does not go on from the one before. */
+static bool read_path_part(struct own_file *own, struct cursor *raw, uint64_t *skipped)
+{
+	uint32_t before = cursor_u32(raw), count = cursor_u32(raw), after = cursor_u32(raw);
+	const struct own_step *steps = cursor_take(raw, (size_t)count * sizeof(*steps));
+
+	if (!steps || raw->has_overrun)
+		return false;
+	if (!before) {
+		*skipped += own->steps_to_come != 0;
+		own->path.count = 0;
+	} else if (before != own->path.count || (uint64_t)count + after != own->steps_to_come) {
+		return false;
+	}
+	for (size_t i = 0; i < count; i++)
+		vec_push(&own->path, branch_of(&steps[i]));
+	own->steps_to_come = after;
+	return true;
+}
+
+bool own_read_hit(struct own_file *own, struct cursor raw, struct sample *sample, uint64_t *skipped)
+{
+	bool has_path = sample->capture->origin == ORIGIN_PROBES;
+
+	if (!read_hit(own, &raw, sample) || (has_path && !read_path_part(own, &raw, skipped))) {
+		own->path.count = own->steps_to_come = 0;
+		++*skipped;
+		return false;
+	}
+	if (has_path) {
+		sample->branches = own->path.at;
+		sample->count = sample->delivered = own->path.count;
+	}
+	return !own->steps_to_come;
+}
+
 void own_free(struct own_file *own)
 {
+	vec_free(&own->path);
 	vec_free(&own->targets);
 }

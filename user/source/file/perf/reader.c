@@ -53,7 +53,9 @@ static void describe_event(struct perf_reader *reader, const struct perf_event_a
 {
 	uint64_t rings = (event->exclude_user ? 0U : PERF_SAMPLE_BRANCH_USER) |
 			 (event->exclude_kernel ? 0U : PERF_SAMPLE_BRANCH_KERNEL);
-	uint64_t filter = event->branch_sample_type;
+	/* A path's entries are only for perf. No filter says what its steps leave out. */
+	uint64_t filter =
+		reader->reading->capture->origin == ORIGIN_PROBES ? 0 : event->branch_sample_type;
 
 	reader->event = event;
 	reader->reading->capture->can.filter =
@@ -123,10 +125,9 @@ static bool deliver_whole(void *context, const struct perf_item *item, struct cu
 	if (event->sample_type & PERF_SAMPLE_CALLCHAIN)
 		read_stack(reader, fields, more_frames, &sample);
 	if (reader->own.is_ours &&
-	    !own_read_hit(&reader->own, cursor_over(fields->raw, fields->raw_size), &sample)) {
-		reader->skipped++;
+	    !own_read_hit(&reader->own, cursor_over(fields->raw, fields->raw_size), &sample,
+			  &reader->skipped))
 		return true;
-	}
 	return reader->sink.take(reader->sink.context, &sample);
 }
 
@@ -328,7 +329,7 @@ static void describe_machine(const struct perf_reader *reader)
 
 static int check_for_branches(const struct perf_reader *reader, struct error *error)
 {
-	if (reader->own.version > OWN_VERSION) {
+	if (reader->own.version > OWN_VERSION_WITH_PATHS) {
 		fail(error, "%s was written by a later branchsnoop, in version %u of its format",
 		     reader->reading->input->name, reader->own.version);
 		return error_fix(error, "upgrade branchsnoop");
