@@ -74,6 +74,7 @@ struct failure {
 
 	bool is_query; /* the request only asked, and the answer may be no */
 	bool is_sequel; /* an earlier part of the same request failed too */
+	bool is_loaders; /* the loader asked about a folder in which it had found no library */
 	int signal, signal_code; /* that it raised; or 0 */
 	bool is_handled; /* the program has a handler for that */
 	uint64_t pc; /* of a faulting instruction; or 0 */

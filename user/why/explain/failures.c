@@ -6,6 +6,8 @@
 #include <linux/prctl.h>
 #include <string.h>
 
+#include "base/text.h"
+
 enum {
 	MOST_FINDINGS = 256
 };
@@ -47,7 +49,7 @@ static bool is_routine(const struct failure *failure)
 		return error == EAGAIN || error == EINTR || error == ETIME || error == ECANCELED;
 	if (failure->via == CAME_BY_NETLINK || failure->signal)
 		return false;
-	if (is_feature_test(failure))
+	if (is_feature_test(failure) || failure->is_loaders)
 		return true;
 	/* For these, EAGAIN is how a limit, or someone else's lock, refuses. */
 	if (failure->name &&
@@ -92,8 +94,37 @@ static bool has_survived(const struct failure *fault, const struct failure *late
 	return fault->signal && later->tid == fault->tid && later->serial > fault->serial;
 }
 
+static const struct failure *last_of_task(const struct failures *failures, uint32_t tid)
+{
+	const struct failure *earlier;
+
+	for (uint64_t back = 0; (earlier = failures_from_last(failures, back)); back++)
+		if (earlier->tid == tid)
+			break;
+	return earlier;
+}
+
+/* Where a library is not, glibc's loader asks whether the folder exists, to pass it by next time.
+ */
+static bool follows_search_for_library(const struct failures *failures,
+				       const struct failure *failure)
+{
+	if (failure->result != -ENOENT || !*failure->path || !failure->name ||
+	    !strstr(failure->name, "stat"))
+		return false;
+
+	const struct failure *search = last_of_task(failures, failure->tid);
+	size_t length = strlen(failure->path);
+
+	return search && search->result == -ENOENT && text_starts(search->path, failure->path) &&
+	       !fnmatch(failure->path[length - 1] == '/' ? "*.so*" : "/*.so*",
+			search->path + length, FNM_PATHNAME);
+}
+
 enum rank failures_add(struct failures *failures, struct failure *failure)
 {
+	failure->is_loaders = follows_search_for_library(failures, failure);
+
 	enum rank rank = rank_of(failures, failure);
 
 	failure->serial = ++failures->count;
