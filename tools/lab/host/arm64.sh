@@ -5,7 +5,8 @@
 
 cross_compiler=aarch64-linux-gnu-gcc
 arm64_programs=(base-files base-passwd bash dash busybox-static coreutils diffutils findutils grep
-	sed mawk tar gzip util-linux mount kmod procps iproute2 libc-bin ncurses-base jq strace)
+	sed mawk tar gzip util-linux mount kmod procps iproute2 libc-bin ncurses-base jq strace
+	nftables iputils-ping libstdc++6)
 
 print_build_libraries() {
 	echo libc6-dev

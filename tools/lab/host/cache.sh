@@ -97,15 +97,19 @@ unpack_debug_files() {
 	rm ./*.deb
 }
 
+# Out of the package in the working directory.
+print_source_archive() {
+	dpkg --fsys-tarfile ./*.deb | tar -xO "./usr/src/linux-source-$series.tar.xz" | xz -dT0
+}
+
 # Without what no guest runs, which is three quarters of it.
 unpack_source() {
 	local others=('arch/[!x]*')
 	[[ $arch != arm64 ]] || others=('arch/[!a]*' arch/{alpha,arc,arm})
 	echo "lab: fetching the source of Linux $release (about 150 MB)"
 	download_companion "linux-source-$series"
-	dpkg --fsys-tarfile ./*.deb | tar -xO "./usr/src/linux-source-$series.tar.xz" | xz -dT0 |
-		tar -x --strip-components=1 --anchored --no-wildcards-match-slash \
-			--exclude='*/'{Documentation,sound,tools,'drivers/*/*/*'} "${others[@]/#/--exclude=*/}"
+	print_source_archive | tar -x --strip-components=1 --anchored --no-wildcards-match-slash \
+		--exclude='*/'{Documentation,sound,tools,'drivers/*/*/*'} "${others[@]/#/--exclude=*/}"
 	rm ./*.deb
 }
 
@@ -142,7 +146,7 @@ fetch_kernel() {
 		series=$(<"$cache/$kernels/newest/series")
 	fi
 	kernel=$(realpath -ms "$cache/$kernels/$series")
-	cache_entry "$kernel" with_apt unpack_kernel
+	cache_entry "$kernel" with_apt "$kernel_maker"
 	release=$(<"$kernel/release")
 }
 

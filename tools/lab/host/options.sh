@@ -16,11 +16,13 @@ choose_its_machine() {
 
 # `flavour` ends the names of the kernel's packages, and `kernels` is their part of the cache.
 choose_architecture() {
+	kernel_maker=unpack_kernel
 	case $arch-$pages in
 	x86_64-4k) flavour=cloud-amd64 kernels=. cpu=${cpu:-Skylake-Client} ;;
 	arm64-4k) flavour=cloud-arm64 kernels=arm64 ;;
 	arm64-16k) flavour=arm64-16k kernels=arm64/16k ;;
-	*) usage_error "Debian has no kernel for --arch $arch with --pages $pages" ;;
+	arm64-64k) flavour=cloud-arm64 kernels=arm64/64k kernel_maker=build_kernel ;;
+	*) usage_error "the lab has no kernel for --arch $arch with --pages $pages" ;;
 	esac
 	qemu_system=qemu-system-x86_64 system=/ recorder=$pmu
 	[[ $arch == arm64 ]] || return 0
