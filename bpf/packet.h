@@ -121,15 +121,20 @@ static __always_inline __u32 netns_number(struct net *net)
 	return number >= FIRST_NAMESPACE_INODE ? number : 0;
 }
 
+/* Without CONFIG_NET_NS nothing points to the one namespace. */
 static __always_inline __u32 netns_of_socket(struct sock *sk)
 {
-	return sk ? netns_number(BPF_CORE_READ(sk, __sk_common.skc_net.net)) : 0;
+	return sk && bpf_core_field_exists(sk->__sk_common.skc_net.net)
+		       ? netns_number(BPF_CORE_READ(sk, __sk_common.skc_net.net))
+		       : 0;
 }
 
 static __always_inline __u32 netns_of_device(struct net_device *device)
 {
 	/* A read that faults is slow. */
-	return (long)device < 0 ? netns_number(BPF_CORE_READ(device, nd_net.net)) : 0;
+	return (long)device < 0 && bpf_core_field_exists(device->nd_net.net)
+		       ? netns_number(BPF_CORE_READ(device, nd_net.net))
+		       : 0;
 }
 
 /* TCP and UDP take the device out of a packet that has reached its socket. */
