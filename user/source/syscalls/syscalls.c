@@ -336,7 +336,7 @@ static bool next_call(struct syscalls *syscalls, struct failed_call *call)
 			       &call->failure, &call->hits)) {
 		/* A task that was to inherit them may not have. */
 		if (call->hits && !call->hits->count &&
-		    !task_breakpoints_have(&syscalls->breakpoints, call->failure.tid))
+		    !task_breakpoints_confirm(&syscalls->breakpoints, call->failure.tid))
 			call->hits = NULL;
 		return true;
 	}

@@ -186,7 +186,7 @@ static int cover_task(struct task_breakpoints *all, uint32_t tid)
 	return code;
 }
 
-static bool is_owner(const struct task_breakpoints *all, uint32_t tid)
+bool task_breakpoints_have(const struct task_breakpoints *all, uint32_t tid)
 {
 	vec_for_each(owner, &all->owners)
 		if (owner->tid == tid)
@@ -199,7 +199,7 @@ int task_breakpoints_add(struct task_breakpoints *all, uint32_t tid, enum heirs 
 	struct breakpoint_owner owner = { .tid = tid, .heirs = heirs };
 	int code = TASKS_OWN_BREAKPOINTS ? 0 : cover_task(all, tid);
 
-	if (code || is_owner(all, tid))
+	if (code || task_breakpoints_have(all, tid))
 		return code;
 	if (TASKS_OWN_BREAKPOINTS &&
 	    (code = open_events(all, &owner, (struct event_place){ (int)tid, -1, 0 })))
@@ -212,17 +212,19 @@ int task_breakpoints_add(struct task_breakpoints *all, uint32_t tid, enum heirs 
 	return 0;
 }
 
-/* It may have moved to another cgroup. */
-static bool has_left_scope(const struct task_breakpoints *all, uint32_t tid)
+bool task_breakpoints_confirm(struct task_breakpoints *all, uint32_t tid)
 {
 	struct cgroup_scope scope = all->scope, now;
 
-	return scope.path[0] && scope_of_task(&now, tid) && scope_widen(&scope, &now);
-}
-
-bool task_breakpoints_have(const struct task_breakpoints *all, uint32_t tid)
-{
-	return is_owner(all, tid) && !has_left_scope(all, tid);
+	if (!scope.path[0] || !scope_of_task(&now, tid) || !scope_widen(&scope, &now))
+		return task_breakpoints_have(all, tid);
+	/* Owners within a scope have no events to close. */
+	vec_for_each(owner, &all->owners)
+		if (owner->tid == tid) {
+			*owner = all->owners.at[--all->owners.count];
+			break;
+		}
+	return false;
 }
 
 void task_breakpoints_clear(struct task_breakpoints *all)

@@ -48,6 +48,10 @@ int task_breakpoints_add(struct task_breakpoints *all, uint32_t tid, enum heirs 
 
 bool task_breakpoints_have(const struct task_breakpoints *all, uint32_t tid);
 
+/* The same, after a look at whether the task has moved to a cgroup that they do not cover. That is
+ * too slow to ask at each failure. */
+bool task_breakpoints_confirm(struct task_breakpoints *all, uint32_t tid);
+
 /* Switches off those that other tasks would meet, until the next move. */
 void task_breakpoints_rest(struct task_breakpoints *all);
 
