@@ -8,11 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "base/safe_open.h"
 #include "base/text.h"
 
 #define CACHE_MAGIC "glibc-ld.so.cache1.1"
-#define USUAL_FOLDERS "/lib64:/usr/lib64:/lib:/usr/local/lib:/usr/lib"
 
 enum {
 	MOST_LIBRARIES = 512,
@@ -129,6 +129,18 @@ static bool try_cache(struct library_search *search, const char *name)
 	return false;
 }
 
+/* Debian's loader looks in a folder for each architecture, even without a cache. */
+static bool try_usual_folders(struct library_search *search, const char *user, const char *name)
+{
+	const char *arch = arch_get(arch_of_elf(search->machine))->name;
+	char *folders = xasprintf("/lib/%s-linux-gnu:/usr/lib/%s-linux-gnu:%s", arch, arch,
+				  "/lib64:/usr/lib64:/lib:/usr/local/lib:/usr/lib");
+	bool is_found = try_folders(search, folders, user, name);
+
+	free(folders);
+	return is_found;
+}
+
 static bool find_library(struct library_search *search, const struct elf_needs *needs,
 			 const char *user, const char *name)
 {
@@ -136,7 +148,7 @@ static bool find_library(struct library_search *search, const struct elf_needs *
 		return try_path(search, name);
 	return try_folders(search, search->root ? NULL : getenv("LD_LIBRARY_PATH"), user, name) ||
 	       try_folders(search, needs->search_path, user, name) || try_cache(search, name) ||
-	       try_folders(search, USUAL_FOLDERS, user, name);
+	       try_usual_folders(search, user, name);
 }
 
 void libraries_add_needed(struct libraries *libraries, const char *root, const char *path)
