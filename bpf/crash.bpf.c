@@ -8,11 +8,13 @@ char LICENSE[] SEC("license") = "Dual BSD/GPL";
 
 enum {
 	SIGILL = 4,
+	SIGTRAP = 5,
 	SIGABRT = 6,
 	SIGBUS = 7,
 	SIGFPE = 8,
 	SIGSEGV = 11,
-	CRASH_SIGNALS = 1 << SIGILL | 1 << SIGABRT | 1 << SIGBUS | 1 << SIGFPE | 1 << SIGSEGV,
+	CRASH_SIGNALS = 1 << SIGILL | 1 << SIGTRAP | 1 << SIGABRT | 1 << SIGBUS | 1 << SIGFPE |
+			1 << SIGSEGV,
 	SIGNAL_IN_EXIT_CODE = 0x7f,
 	SA_NODEFER = 0x40000000,
 	PF_EXITING = 4,
@@ -265,6 +267,9 @@ int bsnoop_raised(__u64 *args)
 	struct task_struct *receiver = (struct task_struct *)args[2];
 	struct signal_facts facts = read_facts(args[0], (void *)args[1]);
 
+	/* A debugger keeps its breakpoints' signals, so a trap counts only once it is delivered. */
+	if (args[0] == SIGTRAP && facts.code > 0)
+		return 0;
 	if (is_crash_signal(args[0]) && (int)args[4] != TRACE_SIGNAL_IGNORED &&
 	    BPF_CORE_READ(receiver, tgid) == bpf_get_current_task_btf()->tgid && is_watched())
 		meet_signal(&facts, true);

@@ -44,7 +44,7 @@ Results go to standard output, and everything else to standard error.
 *why* *--* _PROGRAM_, *why -p* _PID_
 	Explain the failure that made it give up: a system call's, a netlink or
 	io_uring request's, a seccomp filter's refusal, or a fault.
-	If a process dies of SIGSEGV, SIGBUS, SIGILL, SIGFPE or SIGABRT, explain that
+	If a process dies of SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE or SIGABRT, explain that
 	and no system call: the instruction, where its bad value came from, the last
 	checks and branches, and the call stack.
 

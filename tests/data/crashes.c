@@ -20,6 +20,12 @@
 #define APART __attribute__((noipa))
 #endif
 
+#ifdef __aarch64__
+#define BREAKPOINT "brk #0"
+#else
+#define BREAKPOINT "int3"
+#endif
+
 struct request {
 	int kind;
 	long size;
@@ -157,6 +163,12 @@ APART void assertion(void)
 APART void trap(void)
 {
 	__builtin_trap(); /* trap: at */
+}
+
+APART void breakpoint(void)
+{
+	__asm__ volatile(BREAKPOINT); /* breakpoint: at */
+	sink = 0;
 }
 
 APART void bus(void)
@@ -317,13 +329,13 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} cases[] = { CASE(call),    CASE(tail),     CASE(smash),    CASE(wild),
-		      CASE(load),    CASE(store),    CASE(constant), CASE(overflow),
-		      CASE(divide),  CASE(quotient), CASE(give_up),  CASE(assertion),
-		      CASE(trap),    CASE(bus),	     CASE(library),  CASE(twice),
-		      CASE(thread),  CASE(child),    CASE(handled),  CASE(recovered),
-		      CASE(escaped), CASE(later),    CASE(once),     CASE(sibling),
-		      CASE(zeroed) };
+	} cases[] = { CASE(call),    CASE(tail),      CASE(smash),    CASE(wild),
+		      CASE(load),    CASE(store),     CASE(constant), CASE(overflow),
+		      CASE(divide),  CASE(quotient),  CASE(give_up),  CASE(assertion),
+		      CASE(trap),    CASE(bus),	      CASE(library),  CASE(twice),
+		      CASE(thread),  CASE(child),     CASE(handled),  CASE(recovered),
+		      CASE(escaped), CASE(later),     CASE(once),     CASE(sibling),
+		      CASE(zeroed),  CASE(breakpoint) };
 
 	/* A second argument is a file to wait for. */
 	while (argc > 2 && access(argv[2], F_OK))

@@ -80,6 +80,11 @@ uint64_t arch_code_address(const struct arch *arch, uint64_t pointer)
 	return arch->ops->without_signature ? arch->ops->without_signature(pointer) : pointer;
 }
 
+bool arch_signs_pointers(const struct arch *arch)
+{
+	return arch->ops->without_signature;
+}
+
 int arch_argument_in(const struct arch *arch, uint8_t reg)
 {
 	for (int i = 0; i < arch->argument_count; i++)

@@ -45,6 +45,7 @@ struct arch {
 	struct saved_layout {
 		const uint8_t *registers; /* by number */
 		uint8_t flags, pc;
+		uint16_t awaits_pad; /* in the flags: an indirect branch has just landed */
 		uint8_t count; /* of words, up to the last one that holds a register */
 	} saved;
 
@@ -75,6 +76,8 @@ uint8_t arch_register_from_dwarf(const struct arch *arch, uint64_t number);
 
 /* The address in a pointer to code that may be signed, as arm64's return addresses are. */
 uint64_t arch_code_address(const struct arch *arch, uint64_t pointer);
+
+bool arch_signs_pointers(const struct arch *arch);
 
 /* Which argument @reg holds at a function's entry, from 0; or -1. */
 int arch_argument_in(const struct arch *arch, uint8_t reg);

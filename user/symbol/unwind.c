@@ -57,21 +57,27 @@ static pid_t next_thread(Dwfl *session, void *context, void **thread)
 	return 1;
 }
 
+/* libdw does not take the signature off a return address. No other word that it follows has one. */
 static bool read_word(Dwfl *session, Dwarf_Addr addr, Dwarf_Word *word, void *context)
 {
 	const struct unwinder *unwinder = context;
 
 	(void)session;
-	return stack_copy_word(unwinder->thread->stack, addr, word);
+	if (!stack_copy_word(unwinder->thread->stack, addr, word))
+		return false;
+	*word = arch_code_address(unwinder->thread->arch, *word);
+	return true;
 }
 
 static bool set_registers(Dwfl_Thread *thread, void *context)
 {
 	const struct thread_state *state = ((const struct unwinder *)context)->thread;
 
-	for (uint8_t reg = 0; reg < state->arch->register_count; reg++)
-		dwfl_thread_state_registers(thread, state->arch->dwarf_numbers[reg], 1,
-					    &state->registers[reg]);
+	for (uint8_t reg = 0; reg < state->arch->register_count; reg++) {
+		Dwarf_Word value = arch_code_address(state->arch, state->registers[reg]);
+
+		dwfl_thread_state_registers(thread, state->arch->dwarf_numbers[reg], 1, &value);
+	}
 	dwfl_thread_state_register_pc(thread, state->pc);
 	return true;
 }

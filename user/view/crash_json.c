@@ -9,11 +9,10 @@
 
 const char *crash_signal_name(int signal)
 {
-	static const char *const names[NSIG] = { [SIGILL] = "SIGILL",
-						 [SIGABRT] = "SIGABRT",
-						 [SIGBUS] = "SIGBUS",
-						 [SIGFPE] = "SIGFPE",
-						 [SIGSEGV] = "SIGSEGV" };
+	static const char *const names[NSIG] = {
+		[SIGILL] = "SIGILL", [SIGTRAP] = "SIGTRAP", [SIGABRT] = "SIGABRT",
+		[SIGBUS] = "SIGBUS", [SIGFPE] = "SIGFPE",   [SIGSEGV] = "SIGSEGV"
+	};
 
 	return signal > 0 && signal < NSIG && names[signal] ? names[signal] : "another signal";
 }
@@ -43,6 +42,7 @@ const char *crash_code_name(int signal, int code)
 		CODE(SIGILL, ILL_ILLOPC),
 		CODE(SIGILL, ILL_ILLOPN),
 		CODE(SIGILL, ILL_PRVOPC),
+		CODE(SIGTRAP, TRAP_BRKPT),
 		CODE(SIGFPE, FPE_INTDIV),
 		CODE(SIGFPE, FPE_INTOVF),
 		CODE(SIGFPE, FPE_FLTDIV),

@@ -36,7 +36,8 @@ static const struct crash_wording {
 				      false },
 	[CRASH_DIVISION] = { "division by zero, or with too large a result", "divided at", false },
 	[CRASH_FLOATING_POINT] = { "an arithmetic exception", "at", false },
-	[CRASH_TRAP] = { "it ran a trap, which compilers put at undefined behaviour", "at", false },
+	[CRASH_TRAP] = { "it ran a trap, which marks a failed check or undefined behaviour", "at",
+			 false },
 	[CRASH_ILLEGAL_INSTRUCTION] = { "it ran an illegal instruction", "at", false },
 	[CRASH_ABORT] = { "it called abort()", "called from", false },
 	[CRASH_ASSERTION] = { "an assertion failed", "asserted at", false },
@@ -95,6 +96,10 @@ static void write_headline(struct pen pen, const struct crash *crash)
 	if (crash->signal == SIGSEGV && crash->code == SEGV_ACCERR &&
 	    crash->kind != CRASH_STACK_OVERFLOW)
 		write_text(pen.out, ", whose mapping forbids that");
+	if (crash->refusal)
+		write_text(pen.out, crash->refusal == REFUSED_LANDING
+					    ? ", which is no landing pad"
+					    : ", whose signature is wrong");
 	if (crash->kind == CRASH_SENT && crash->sender)
 		write_format(pen.out, " (process %" PRIu32 ")", crash->sender);
 	if (inside &&

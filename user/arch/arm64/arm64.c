@@ -10,6 +10,7 @@
 enum {
 	KERNEL_HALF_BIT = 55, /* the one bit of an address that a signature leaves alone */
 	ADDRESS_BITS = 48,
+	PSTATE_BTYPE = 3 << 10,
 };
 
 static uint8_t flags_of(uint64_t pstate)
@@ -85,6 +86,6 @@ const struct arch arm64_arch = {
 	.argument_count = 8,
 	.arguments = { 0, 1, 2, 3, 4, 5, 6, 7 },
 	.caller_saved = (BIT(19) - 1) | BIT(ARM64_LR),
-	.saved = { in_order, .flags = 33, .pc = 32, .count = 34 },
+	.saved = { in_order, .flags = 33, .pc = 32, .awaits_pad = PSTATE_BTYPE, .count = 34 },
 	.ops = &ops,
 };

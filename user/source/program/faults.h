@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
-/* Waits for processes to die of SIGSEGV, SIGBUS, SIGILL, SIGFPE or SIGABRT. It stops no task, and
- * works beside a debugger. */
+/* Waits for processes to die of SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGFPE or SIGABRT. It stops no
+ * task, and works beside a debugger. */
 #ifndef BRANCHSNOOP_SOURCE_PROGRAM_FAULTS_H
 #define BRANCHSNOOP_SOURCE_PROGRAM_FAULTS_H
 

@@ -70,7 +70,8 @@ static void blame_branch(struct inquest *inquest, uint64_t target)
 		candidate(inquest, BAD_POINTER, branch->effect.from, target);
 }
 
-/* Without records, a call has left its return address, and a return the word that it took. */
+/* Without records, a call has left its return address, and a return the word that it took. A zero
+ * on the stack is too common to show that. */
 static void explain_bad_pc(struct inquest *inquest)
 {
 	const struct fault *fault = inquest->fault;
@@ -89,10 +90,12 @@ static void explain_bad_pc(struct inquest *inquest)
 	} else if (has_call && may_have_branched(fault, &call)) {
 		inquest->failed = call;
 		inquest->crash->is_inferred = call.insn.reg == NO_REGISTER;
-	} else if (fault_pc(fault) && may_have_branched(fault, &a_return)) {
+	} else if ((fault_pc(fault) || arch_native()->link != NO_REGISTER) &&
+		   may_have_branched(fault, &a_return)) {
 		inquest->failed = a_return;
 	}
 	blame_branch(inquest, fault_pc(fault));
+	inquest->crash->refusal = fault->signal == SIGILL ? REFUSED_LANDING : REFUSED_NOTHING;
 	if (inquest->crash->kind != CRASH_BAD_RETURN)
 		stack_read(inquest->crash, fault, true);
 }
@@ -208,22 +211,52 @@ static void explain_division(struct inquest *inquest)
 	candidate(inquest, BAD_DIVISOR, *operand, divisor);
 }
 
+/* An arm64 CPU that checks a pointer's signature at once does so in a branch, or before a return.
+ */
+static void explain_wrong_signature(struct inquest *inquest)
+{
+	struct crash *crash = inquest->crash;
+
+	if (!explain_refused_branch(inquest)) {
+		crash->kind = CRASH_BAD_RETURN;
+		fault_link(inquest->fault, &crash->address);
+	}
+	crash->has_address = true;
+	crash->address = arch_code_address(arch_native(), crash->address);
+	crash->refusal = REFUSED_SIGNATURE;
+}
+
+static void explain_illegal_instruction(struct inquest *inquest)
+{
+	const struct fault *fault = inquest->fault;
+	struct crash *crash = inquest->crash;
+	bool traps = inquest->failed.insn.flags & INSN_TRAPS;
+
+	if (!traps && fault->code == ILL_ILLOPN && arch_signs_pointers(arch_native())) {
+		explain_wrong_signature(inquest);
+		return;
+	}
+	crash->kind = traps ? CRASH_TRAP : CRASH_ILLEGAL_INSTRUCTION;
+	set_address(crash, fault->address);
+}
+
 static void explain_instruction(struct inquest *inquest)
 {
 	const struct fault *fault = inquest->fault;
 	struct crash *crash = inquest->crash;
 
 	if (fault->signal == SIGILL)
-		crash->kind = inquest->failed.insn.flags & INSN_TRAPS ? CRASH_TRAP
-								      : CRASH_ILLEGAL_INSTRUCTION;
+		explain_illegal_instruction(inquest);
+	else if (fault->signal == SIGTRAP)
+		crash->kind = inquest->failed.insn.flags & INSN_TRAPS ? CRASH_TRAP : CRASH_UNKNOWN;
 	else if (fault->signal != SIGFPE)
 		explain_access(inquest);
 	else if (fault->code == FPE_INTDIV)
 		explain_division(inquest);
 	else
 		crash->kind = CRASH_FLOATING_POINT;
-	if (fault->signal == SIGILL || fault->signal == SIGFPE)
-		set_address(crash, fault->address);
+	if (fault->signal == SIGTRAP || fault->signal == SIGFPE)
+		set_address(crash, crash->pc);
 }
 
 /* glibc's debug files prefer the aliases by which it calls itself. */
@@ -285,12 +318,36 @@ static void explain_own_signal(struct inquest *inquest)
 		executed_read(&inquest->failed, inquest->fault, own->at.addr);
 }
 
+/* With BTI, a sound instruction is illegal if an indirect branch lands on it. */
+static bool missed_landing_pad(const struct fault *fault)
+{
+	const struct arch *arch = arch_native();
+	struct executed landed;
+
+	return fault->signal == SIGILL && fault->code == ILL_ILLOPC &&
+	       fault->saved[arch->saved.flags] & arch->saved.awaits_pad &&
+	       executed_read(&landed, fault, fault_pc(fault)) &&
+	       !(landed.insn.flags & INSN_TRAPS) && landed.effect.clobbers != UINT32_MAX;
+}
+
+/* arm64 gives SIGBUS for code at an address that is no multiple of 4. */
 static bool is_nowhere(const struct fault *fault)
 {
 	uint64_t pc = fault_pc(fault);
 
-	return fault->signal == SIGSEGV && fault->code > 0 &&
-	       (fault->code == SI_KERNEL ? !is_canonical(pc) : fault->address == pc);
+	if (fault->signal == SIGBUS)
+		return fault->code == BUS_ADRALN && fault->address == pc;
+	if (fault->signal != SIGSEGV || fault->code <= 0)
+		return missed_landing_pad(fault);
+	return fault->code == SI_KERNEL ? !is_canonical(pc)
+					: arch_code_address(arch_native(), fault->address) ==
+						  arch_code_address(arch_native(), pc);
+}
+
+/* x86 reports a breakpoint instruction, which is one byte, at the next. */
+static uint64_t failed_pc(const struct fault *fault)
+{
+	return fault_pc(fault) - (fault->signal == SIGTRAP && fault->code == SI_KERNEL);
 }
 
 static void explain_at_pc(struct inquest *inquest)
@@ -331,7 +388,7 @@ struct crash *crash_explain(const struct fault *fault)
 				 .code = fault->code,
 				 .was_handled = fault->was_handled,
 				 .exit_status = fault->exit_status,
-				 .pc = fault_pc(fault),
+				 .pc = failed_pc(fault),
 				 .has_records = fault->has_records };
 	memcpy(crash->comm, fault->comm, sizeof(crash->comm));
 	trail_follow(&inquest.run, fault, fault->gave_up_at ? fault->gave_up_at : crash->pc,

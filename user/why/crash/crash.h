@@ -72,6 +72,11 @@ struct crash {
 	/* The instruction that faulted or branched to @address, or the call that gave up. Its site
 	 * is NULL if that is not known. */
 	struct frame at;
+	enum refusal {
+		REFUSED_NOTHING,
+		REFUSED_SIGNATURE,
+		REFUSED_LANDING,
+	} refusal; /* why arm64 would not go to @address, though it may hold code */
 	bool is_inferred; /* that was the last call, but its callee may have jumped on */
 	char instruction[INSN_TEXT_SIZE]; /* or empty */
 	struct frame caller; /* the program's call, if @at is in the C library */

@@ -32,7 +32,7 @@ static inline bool fault_link(const struct fault *fault, uint64_t *link)
 {
 	if (arch_native()->link == NO_REGISTER)
 		return stack_copy_word(&fault->stack, fault_sp(fault), link);
-	*link = fault_register(fault, arch_native()->link);
+	*link = arch_code_address(arch_native(), fault_register(fault, arch_native()->link));
 	return true;
 }
 

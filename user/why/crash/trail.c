@@ -154,15 +154,17 @@ static void gather_entries(struct branch_buffer *entries, const struct fault *fa
 bool may_have_branched(const struct fault *fault, const struct executed *branch)
 {
 	const struct insn *insn = &branch->insn;
-	uint64_t pc = fault_pc(fault), word;
+	const struct arch *arch = arch_native();
+	uint64_t pc = arch_code_address(arch, fault_pc(fault)), word;
 
 	if (insn->type == BRANCH_RET)
-		return (arch_native()->link == NO_REGISTER
+		return (arch->link == NO_REGISTER
 				? stack_copy_word(&fault->stack, fault_sp(fault) - sizeof(word),
 						  &word)
 				: fault_link(fault, &word)) &&
 		       word == pc;
-	if (insn->reg != NO_REGISTER && fault_register(fault, insn->reg) != pc)
+	if (insn->reg != NO_REGISTER &&
+	    arch_code_address(arch, fault_register(fault, insn->reg)) != pc)
 		return false;
 	if (insn->type == BRANCH_IND_CALL)
 		return fault_link(fault, &word) && word == branch->at.addr + insn->size;
