@@ -31,6 +31,7 @@ struct {
 
 struct step_state {
 	__u64 outermost_sp; /* of its open calls of the target; or 0 */
+	__u64 thread_pointer; /* as a probe saw it; or 0, and then the kernel's copy is right */
 	struct evaluation evaluation;
 };
 
@@ -79,10 +80,29 @@ static __always_inline void learn_errno_place(const struct step_point *point, __
 		bpf_map_update_elem(&errno_places, &pid, &distance, BPF_ANY);
 }
 
-/* A process that has not run a program of its own has its parent's. */
-static __always_inline bool read_errno(__s32 *value)
+static __always_inline struct step_state *own_state(void)
 {
-	struct task_struct *current = bpf_get_current_task_btf(), *task = current;
+	return bpf_task_storage_get(&threads, bpf_get_current_task_btf(), NULL,
+				    BPF_LOCAL_STORAGE_GET_F_CREATE);
+}
+
+static __always_inline void learn_thread_pointer(const struct pt_regs *regs,
+						 const struct step_point *point)
+{
+	struct step_state *thread = own_state();
+
+	if (thread)
+		bpf_probe_read_kernel(&thread->thread_pointer, sizeof(__u64),
+				      (const __u64 *)regs + point->base);
+	else
+		__sync_fetch_and_add(&lost_steps, 1);
+}
+
+/* A process that has not run a program of its own has its parent's. */
+static __always_inline bool read_errno(__s32 *value, __u64 seen_pointer)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+	__u64 pointer = seen_pointer ? seen_pointer : thread_pointer(task);
 	struct record who;
 
 	for (int i = 0; i < MOST_FORKS; i++, task = task->real_parent) {
@@ -91,8 +111,7 @@ static __always_inline bool read_errno(__s32 *value)
 		__u64 *distance = bpf_map_lookup_elem(&errno_places, &who.pid);
 
 		if (distance)
-			return !read_memory(value, sizeof(*value),
-					    thread_pointer(current) + *distance);
+			return !read_memory(value, sizeof(*value), pointer + *distance);
 	}
 	*value = 0;
 	return false;
@@ -161,7 +180,8 @@ static __always_inline bool meets_condition(struct evaluation *state, const stru
 }
 
 static __always_inline void send_step(struct pt_regs *regs, const struct step_point *point,
-				      const struct record *who, bool is_chosen)
+				      const struct step_state *thread, const struct record *who,
+				      bool is_chosen)
 {
 	struct step_record *step = bpf_ringbuf_reserve(&steps, sizeof(*step), 0);
 
@@ -173,8 +193,8 @@ static __always_inline void send_step(struct pt_regs *regs, const struct step_po
 	read_operand(step, point);
 	if (point->flags & POINT_ENTERS)
 		read_memory(&step->stack_top, sizeof(step->stack_top), PT_REGS_SP(regs));
-	step->has_error_number =
-		point->flags & (POINT_ENTERS | POINT_RETURNS) && read_errno(&step->error_number);
+	step->has_error_number = point->flags & (POINT_ENTERS | POINT_RETURNS) &&
+				 read_errno(&step->error_number, thread->thread_pointer);
 	step->lost = lost_steps;
 	step->point = (__u32)bpf_get_attach_cookie(regs);
 	step->pid = who->pid;
@@ -195,11 +215,12 @@ int bsnoop_step(struct pt_regs *regs)
 	if (!point || !is_armed || !is_wanted_task(&who))
 		return 0;
 	learn_errno_place(point, PT_REGS_IP(regs), who.pid);
+	if (point->flags & POINT_HAS_THREAD_POINTER)
+		learn_thread_pointer(regs, point);
 	if (point->flags & POINT_IS_SILENT)
 		return 0;
 
-	struct step_state *thread = bpf_task_storage_get(&threads, bpf_get_current_task_btf(), NULL,
-							 BPF_LOCAL_STORAGE_GET_F_CREATE);
+	struct step_state *thread = own_state();
 	struct call_key call = { bpf_get_current_task(), PT_REGS_SP(regs) };
 
 	if (!thread)
@@ -208,7 +229,7 @@ int bsnoop_step(struct pt_regs *regs)
 		return 0;
 	if (needs_arguments && point->flags & POINT_IN_TARGET && point->flags & POINT_ENTERS)
 		keep_arguments(regs, &call);
-	send_step(regs, point, &who,
+	send_step(regs, point, thread, &who,
 		  point->flags & POINT_RETURNS && is_wanted_cpu(bpf_get_smp_processor_id()) &&
 			  meets_condition(&thread->evaluation, &who, &call, PT_REGS_RC(regs)));
 	return 0;

@@ -17,6 +17,7 @@ enum point_flag {
 	POINT_ENTERS = 1 << 1,
 	POINT_RETURNS = 1 << 2,
 	POINT_IS_SILENT = 1 << 3, /* it is there only to find errno */
+	POINT_HAS_THREAD_POINTER = 1 << 4, /* in saved[base] */
 };
 
 /* A probe. Its index is its cookie. */

@@ -109,6 +109,20 @@ APART int may_jump(int number)
 	return 0;
 }
 
+APART int keep(int number)
+{
+	return (int)(sink = number);
+}
+
+int (*volatile keeper)(int) = keep;
+
+APART int pass_on(int number)
+{
+	if (number % 4 == 3) /* fourth */
+		return -4;
+	return keeper(number);
+}
+
 static void *place_orders(void *unused)
 {
 	for (int i = 0; i < 10; i++) {
@@ -146,6 +160,7 @@ int main(int argc, char **argv)
 	for (volatile int i = 0; i < 10; i++) {
 		sink = !name_of(i) + is_even(i) + 1000;
 		sink = by_table(i);
+		sink = pass_on(i);
 		if (!setjmp(way_out))
 			sink += may_jump(i);
 		use_libc();

@@ -44,6 +44,7 @@ enum operand_kind {
 	OPERAND_DERIVED, /* a function of reg, such as x86's ah or arm64's "w1, sxtw #3" */
 	OPERAND_CURRENT_TASK, /* the kernel's `current`, where a system register holds it */
 	OPERAND_CPU_OFFSET, /* the same for what is added to a per-CPU variable's address */
+	OPERAND_THREAD_POINTER, /* and for what is added to a thread-local one's */
 };
 
 struct operand {

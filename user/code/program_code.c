@@ -60,6 +60,34 @@ bool program_is_boundary(const struct image *image, const struct symbol *functio
 	return at == offset;
 }
 
+static uint64_t fixed_address(const struct fixed_loads *loads, const struct operand *operand)
+{
+	if (operand_is_absolute(operand))
+		return (uint64_t)operand->number;
+	return operand->kind == OPERAND_MEMORY && !operand->scale &&
+			       operand->reg < REGISTER_COUNT && loads->pages[operand->reg]
+		       ? loads->pages[operand->reg] + (uint64_t)operand->number
+		       : 0;
+}
+
+uint64_t fixed_loads_step(struct fixed_loads *loads, const struct effect *effect)
+{
+	uint64_t address = fixed_address(loads, &effect->from);
+	bool sets_register = effect->to.kind == OPERAND_REGISTER;
+
+	for (uint8_t reg = 0; reg < REGISTER_COUNT; reg++)
+		if (effect->clobbers >> reg & 1)
+			loads->pages[reg] = loads->slots[reg] = 0;
+	if (sets_register && effect->operation == OP_ADDRESS)
+		loads->pages[effect->to.reg] = address;
+	else if (sets_register && effect->operation == OP_MOVE &&
+		 effect->from.kind == OPERAND_CONSTANT)
+		loads->pages[effect->to.reg] = (uint64_t)effect->from.number;
+	else if (sets_register && effect->operation == OP_MOVE)
+		loads->slots[effect->to.reg] = address;
+	return effect->operation == OP_ADDRESS ? 0 : address;
+}
+
 /* The address that @effect makes, if any. arm64 adds its low bits to a page's, which @pages keep.
  */
 static uint64_t address_made_by(const struct effect *effect, uint64_t pages[REGISTER_COUNT])

@@ -32,6 +32,15 @@ typedef VEC(uint64_t) link_addresses;
 void ifunc_choices(link_addresses *choices, struct image *image, const struct frame_table *frames,
 		   uint64_t chooser);
 
+/* What straight code has loaded from fixed addresses. A zeroed one knows nothing. */
+struct fixed_loads {
+	uint64_t pages[REGISTER_COUNT]; /* arm64 makes an address of a page's and the rest */
+	uint64_t slots[REGISTER_COUNT]; /* from which each register was loaded; or 0 */
+};
+
+/* Takes in the next instruction, and returns the fixed address that it reads; or 0. */
+uint64_t fixed_loads_step(struct fixed_loads *loads, const struct effect *effect);
+
 static inline bool operand_is_absolute(const struct operand *operand)
 {
 	return operand->kind == OPERAND_MEMORY && operand->reg == NO_REGISTER && !operand->scale &&

@@ -57,16 +57,27 @@ static inline bool in_compat_syscall(const struct task_struct *task)
 	return task->thread_info.flags & 1 << 22; /* TIF_32BIT */
 }
 
-/* No loader asks for errno on arm64. */
-static inline __u64 thread_pointer(const struct task_struct *task __attribute__((unused)))
+struct task_struct___arm64 {
+	struct thread_struct___arm64 {
+		struct {
+			unsigned long tp_value;
+		} __attribute__((preserve_access_index)) uw;
+		unsigned long fault_code;
+	} __attribute__((preserve_access_index)) thread;
+} __attribute__((preserve_access_index));
+
+/* As it was when the task was made, or last left a CPU. A program sets it unseen by the kernel. */
+static inline __u64 thread_pointer(const struct task_struct *task)
 {
-	return 0;
+	return ((const struct task_struct___arm64 *)task)->thread.uw.tp_value;
 }
 
-/* The instruction tells, since none both loads and stores at different addresses. */
-static inline __s8 page_fault_wrote(const struct task_struct *task __attribute__((unused)))
+/* Of the fault that last raised a signal: 1 or 0, or -1 if its syndrome is no data abort's. */
+static inline __s8 page_fault_wrote(const struct task_struct *task)
 {
-	return -1;
+	__u64 syndrome = ((const struct task_struct___arm64 *)task)->thread.fault_code;
+
+	return (syndrome >> 26 & 0x3f) == 0x24 ? (__s8)(syndrome >> 6 & 1) : -1;
 }
 
 #endif

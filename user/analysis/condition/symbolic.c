@@ -125,7 +125,7 @@ static const struct term *read_operand(struct symbolic_state *state, const struc
 		return special(state->terms, TERM_CURRENT_TASK);
 	if (operand->kind == OPERAND_CPU_OFFSET)
 		return special(state->terms, TERM_CPU_OFFSET);
-	if (!operand->kind || !is_word_or_less(operand))
+	if (!operand->kind || operand->kind == OPERAND_THREAD_POINTER || !is_word_or_less(operand))
 		return term_unknown(state->terms);
 	if (operand->kind == OPERAND_REGISTER)
 		return read_register(state, operand->reg, operand->bytes, false);

@@ -334,7 +334,8 @@ static bool read_by_mnemonic(const struct disassembly *insn, struct effect *effe
 	return true;
 }
 
-/* Linux keeps `current` in sp_el0, and the CPU's offset in tpidr_el1, or tpidr_el2 under VHE. */
+/* Linux keeps `current` in sp_el0, and the CPU's offset in tpidr_el1, or tpidr_el2 under VHE.
+ * A program's thread pointer is in tpidr_el0. */
 static void read_system_register(uint32_t word, struct effect *effect)
 {
 	uint32_t which = word & ~31U;
@@ -343,6 +344,8 @@ static void read_system_register(uint32_t word, struct effect *effect)
 		effect->from.kind = OPERAND_CURRENT_TASK;
 	else if (which == 0xd538d080 || which == 0xd53cd040)
 		effect->from.kind = OPERAND_CPU_OFFSET;
+	else if (which == 0xd53bd040)
+		effect->from.kind = OPERAND_THREAD_POINTER;
 	else
 		return;
 	effect->from.bytes = 8;

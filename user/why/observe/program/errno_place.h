@@ -9,7 +9,9 @@ struct errno_place {
 	struct program_file *libc; /* NULL if the rest is not known */
 	const char *path; /* of that, as the program sees it */
 	uint64_t slot; /* the word that holds errno's distance from the thread pointer */
-	uint64_t start; /* a function that every program calls first; or 0 */
+	uint64_t start; /* an instruction that every program runs first; or 0 */
+	/* Holds the thread pointer there, where the kernel does not know it; else NO_REGISTER. */
+	uint8_t pointer_register;
 };
 
 struct errno_place errno_place_find(struct program_files *files);

@@ -83,14 +83,25 @@ static struct callee follow_stub(struct program_files *files, struct program_fil
 						  strcspn(stub->name, "@")));
 }
 
-struct callee program_files_callee(struct program_files *files, struct program_file *file,
-				   const struct vertex *vertex)
+/* The word from which an indirect branch has its target, as under -fno-plt; or 0. */
+static uint64_t slot_of_branch(const struct graph *graph, const struct vertex *branch)
 {
-	if (!vertex->callee)
-		return operand_is_absolute(&vertex->effect.from)
-			       ? read_slot(files, file,
-					   (uint64_t)vertex->effect.from.number - file->bias)
-			       : (struct callee){ 0 };
+	struct fixed_loads loads = { 0 };
+
+	for (const struct vertex *at = graph_block_of(graph, branch); at < branch; at++)
+		fixed_loads_step(&loads, &at->effect);
+	return branch->insn.reg == NO_REGISTER ? fixed_loads_step(&loads, &branch->effect)
+					       : loads.slots[branch->insn.reg];
+}
+
+struct callee program_files_callee(struct program_files *files, struct program_file *file,
+				   const struct graph *graph, const struct vertex *vertex)
+{
+	if (!vertex->callee) {
+		uint64_t slot = slot_of_branch(graph, vertex);
+
+		return slot ? read_slot(files, file, slot - file->bias) : (struct callee){ 0 };
+	}
 
 	const struct symbol *symbol =
 		program_function_at(file->image, file->frames, vertex->callee - file->bias);

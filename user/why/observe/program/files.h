@@ -37,6 +37,6 @@ struct callee {
 
 /* The function that the call or jump @vertex in @file leads to, by way of the PLT or not. */
 struct callee program_files_callee(struct program_files *files, struct program_file *file,
-				   const struct vertex *vertex);
+				   const struct graph *graph, const struct vertex *vertex);
 
 #endif

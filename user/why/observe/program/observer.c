@@ -294,6 +294,16 @@ static bool take_step(void *context, const struct step_record *step)
 	return !is_at_limit(self);
 }
 
+static struct step_point errno_point(const struct errno_place *place)
+{
+	return (struct step_point){
+		(int64_t)(place->slot - place->start),
+		.base = saved_register_word(arch_native(), place->pointer_register),
+		.flags = POINT_IS_SILENT |
+			 (place->pointer_register != NO_REGISTER ? POINT_HAS_THREAD_POINTER : 0)
+	};
+}
+
 /* The last point is the one that finds errno as a program starts. */
 static int load(struct program_observer *self, struct error *error)
 {
@@ -302,9 +312,7 @@ static int load(struct program_observer *self, struct error *error)
 
 	for (size_t i = 0; i < count; i++)
 		points[i] = point_of(self, &self->plan.probes.at[i]);
-	points[count] =
-		(struct step_point){ (int64_t)(self->errno_place.slot - self->errno_place.start),
-				     .flags = POINT_IS_SILENT };
+	points[count] = errno_point(&self->errno_place);
 
 	int result = steps_open(
 		&self->source,
@@ -330,8 +338,10 @@ static void gather_set(struct uprobe_set *set, const struct program_observer *se
 		    probe->function->is_everywhere == is_everywhere)
 			uprobe_set_add(set, machine_site(machine, 0, probe->vertex->addr)->offset,
 				       (uint64_t)(probe - plan->probes.at));
-	if (is_everywhere && file == place->libc && file != self->files.placed.at[0] &&
-	    place->start)
+	/* A target in the C library finds the slot by its own probes, but not the thread pointer.
+	 */
+	if (is_everywhere && file == place->libc && place->start &&
+	    (file != self->files.placed.at[0] || place->pointer_register != NO_REGISTER))
 		uprobe_set_add(set, machine_site(machine, 0, place->start)->offset,
 			       plan->probes.count);
 }

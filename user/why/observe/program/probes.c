@@ -128,6 +128,8 @@ static void add_probes(struct probe_plan *plan, const struct probed_function *fu
 				       takes_uprobe(function, vertex)))
 			continue;
 		find_compare(&probe, &plan->coverage);
+		if (vertex->way_out > WAY_RETURN && vertex->insn.type == BRANCH_IND)
+			probe.memory = memory_operand(&vertex->effect);
 		address_set_add(&plan->coverage.probes, vertex->addr);
 		vec_push(&plan->probes, probe);
 	}
@@ -255,7 +257,8 @@ void probe_plan_add_callees(struct probe_plan *plan)
 		     vertex < graph->vertices + graph->count; vertex++) {
 			struct callee callee =
 				vertex_calls_out(vertex)
-					? program_files_callee(plan->files, caller->file, vertex)
+					? program_files_callee(plan->files, caller->file, graph,
+							       vertex)
 					: (struct callee){ 0 };
 
 			if (!callee.file)

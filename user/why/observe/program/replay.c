@@ -21,6 +21,7 @@ struct running_call {
 	uint64_t sp; /* at its entry; UINT64_MAX if that was not seen */
 	uint64_t bias; /* from the address of its graph to that in its process */
 	int error_number; /* at its entry; or -1 */
+	uint64_t leaves_for; /* in its process, if it has just jumped through a pointer; or 0 */
 	bool is_tail; /* its return is that of the call before, too */
 	bool is_leaving, is_looping; /* it has just jumped away, or to its own start */
 	bool reaches_for_errno;
@@ -142,11 +143,22 @@ static void open_call(const struct thread_turn *turn, bool is_tail)
 	vec_push(&turn->thread->open, open);
 }
 
+/* A jump to a function without probes may be followed by a new call, on the same stack. */
+static bool continues(const struct thread_turn *turn, const struct running_call *last)
+{
+	const struct program_probe *probe = turn->probe;
+	uint64_t start = turn->step->saved[turn->arch->saved.pc] -
+			 (probe->vertex->addr - probe->function->graph->start);
+
+	return last && last->is_leaving && (last->sp == turn->sp || last->sp == UINT64_MAX) &&
+	       (!last->leaves_for || last->leaves_for == start);
+}
+
 static void enter(const struct thread_turn *turn)
 {
 	struct thread_calls *thread = turn->thread;
 	struct running_call *last = innermost(thread);
-	bool is_tail = last && last->is_leaving && (last->sp == turn->sp || last->sp == UINT64_MAX);
+	bool is_tail = continues(turn, last);
 
 	if (last && last->is_looping && last->function == turn->probe->function)
 		return;
@@ -225,6 +237,18 @@ static void note_jump(struct running_call *open, const struct vertex *vertex)
 	open->is_looping = to == open->function->graph->entry;
 }
 
+/* Where a jump through a pointer goes, unless its callee is known anyway; or 0. */
+static uint64_t pointer_at(const struct thread_turn *turn)
+{
+	const struct vertex *vertex = turn->probe->vertex;
+
+	if (vertex->insn.type != BRANCH_IND || vertex->callee)
+		return 0;
+	if (vertex->insn.reg != NO_REGISTER)
+		return arch_code_address(turn->arch, register_at(turn, vertex->insn.reg));
+	return turn->step->has_memory ? turn->step->memory : 0;
+}
+
 /* Returns true if the instruction jumps. */
 static bool note_instruction(const struct thread_turn *turn, struct running_call *open)
 {
@@ -235,6 +259,7 @@ static bool note_instruction(const struct thread_turn *turn, struct running_call
 					(const uint64_t *)turn->step->saved, &is_taken);
 
 	open->is_leaving = open->is_looping = false;
+	open->leaves_for = pointer_at(turn);
 	note_result(turn, open->call);
 	if (compare && compare != vertex)
 		add_event(open->call, (struct call_event){ EVENT_PROBE, .from = compare->addr,
