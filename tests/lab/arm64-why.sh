@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # shellcheck shell=bash
 # The known failures, at their lines in an arm64 kernel.
-# thorough machines: arm64
+# thorough machines: arm64 arm64-64k
 
 source "$ROOT/tests/lib/failures.sh"
 
@@ -12,6 +12,10 @@ test_mount() {
 }
 
 check_command() {
+	if [[ $1 == semaphores && $MACHINE == arm64-64k ]]; then
+		skip_check "this kernel has no System V IPC"
+		return
+	fi
 	guest "branchsnoop why --json -- fail $1" </dev/null
 	expect_decision "$1"
 }
@@ -22,14 +26,4 @@ test_subtle_failures() {
 
 test_plain_failures() {
 	each_failure check_command "${PLAIN_FAILURES[@]}"
-}
-
-test_random_checks_under_qemu_user() {
-	local level builds=()
-	for level in -O0 -O1 -O2 -O3; do
-		builds+=("aarch64-linux-gnu-gcc $level -g" "clang --target=aarch64-linux $level -g")
-	done
-	run "$ROOT/tests/lib/random_checks.py" "$BUILD_DIR/tests/tools/why-steps" 1 40 "${builds[@]}"
-	expect_status 0
-	expect_jq '.[0] | .failures > 1000 and .in_c > 0.9 * .failures'
 }

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2016 # the guest expands these
 # Live capture on arm64, which has no branch records in the lab.
-# thorough machines: arm64 arm64-6.1 arm64-16k arm64-newest
+# thorough machines: arm64 arm64-6.1 arm64-16k arm64-64k arm64-newest
 
 # Prints those of the mechanisms that `doctor` finds to work.
 working_mechanisms() {

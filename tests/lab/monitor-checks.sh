@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # shellcheck shell=bash disable=SC2016 # the guest expands them
 # machines: no-pmu
-# thorough machines: debug
+# thorough machines: debug arm64
 # The checks that `monitor` names, against the kernel's source and the workloads' own counts.
 # shellcheck source=tests/lib/tracing.sh
 source "$ROOT/tests/lib/tracing.sh"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # shellcheck shell=bash disable=SC2016 # the guest expands them
 # machines: no-pmu
-# thorough machines: 6.1
+# thorough machines: 6.1 arm64
 # `monitor`: its counts against the workloads' own, and what happens to a host in the course of weeks.
 # shellcheck source=tests/lib/tracing.sh
 source "$ROOT/tests/lib/tracing.sh"

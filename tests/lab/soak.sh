@@ -5,7 +5,7 @@
 # Seeded, random targets and mechanisms on two busy CPUs, while CPUs, modules and signals come and
 # go. A kernel warning ends the guest, and a hang passes the lab's time limit; both fail the test.
 # machines: unmitigated
-# thorough machines: default 6.1
+# thorough machines: default 6.1 arm64
 
 SOAK_SECONDS=${SOAK_SECONDS:-60}
 SOAK_SEED=${SOAK_SEED:-1}

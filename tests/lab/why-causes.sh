@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # `why` leads with the check that a user can act on, and lists the other ways out.
 # machines: debug
-# thorough machines: no-pmu 6.1
+# thorough machines: no-pmu 6.1 arm64
 
 source "$ROOT/tests/lib/failures.sh"
 source "$ROOT/tests/lib/causes.sh"

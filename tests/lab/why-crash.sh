@@ -3,7 +3,7 @@
 # shellcheck disable=SC2154 # start_tracer sets $tracer
 # `why` on programs that crash. The lines come from the comments in tests/data/crashes.c.
 # machines: default
-# thorough machines: 6.1 awkward amd no-pmu
+# thorough machines: 6.1 awkward amd no-pmu arm64
 
 source "$ROOT/tests/lib/programs.sh"
 
@@ -17,12 +17,17 @@ declare -gA CRASHES=(
 	[trap]="SIGILL trap" [bus]="SIGBUS bad_load" [library]="SIGSEGV bad_load"
 	[thread]="SIGSEGV bad_load load" [child]="SIGSEGV bad_call call"
 	[handled]="SIGSEGV bad_call call" [once]="SIGSEGV bad_call call"
-	[later]="SIGFPE division_by_zero divide"
+	[later]="SIGFPE division_by_zero divide" [breakpoint]="SIGTRAP trap"
 )
+# There, no division fails, and a trap is a breakpoint.
+if [[ $MACHINE == arm64* ]]; then
+	unset 'CRASHES[divide]' 'CRASHES[quotient]' 'CRASHES[later]'
+	CRASHES[trap]="SIGTRAP trap"
+fi
 
 # build COMPILER OPTION...
 build() {
-	"$@" -g -pthread -o "$SHARE/crashes" "$ROOT/tests/data/crashes.c"
+	guest_cc "$@" -g -pthread -o "$SHARE/crashes" "$ROOT/tests/data/crashes.c"
 }
 
 expect_crash() {
@@ -34,7 +39,7 @@ expect_crash() {
 	expect_jq '.[0] | .outcomes == [] or (.explained.reason | test("stack could not grow|could not be brought in"))'
 	expect_jq ".[0].crash.kind | test(\"^$kind\$\")"
 	expect_jq ".[0].crash | $at == null or (.caller // .at).line == $at"
-	[[ $MACHINE != *no-pmu ]] || return 0
+	! lacks_records || return 0
 	expect_jq ".[0].crash | $from == null or .origin.at.line == $from"
 	expect_jq ".[0].crash | $check == null or .checks[0].from.line == $check"
 }
@@ -44,7 +49,7 @@ check_crash() {
 	expect_crash "$1"
 }
 
-if [[ $MACHINE != *no-pmu ]]; then
+if ! lacks_records; then
 	test_a_call_of_null() {
 		build gcc -O2
 		check_crash call
@@ -64,6 +69,7 @@ else
 		local name
 		build gcc -O0
 		for name in call load divide assertion overflow thread; do
+			[[ -v CRASHES[$name] ]] || continue
 			check_crash "$name"
 			expect_jq '.[0].crash | .branches == [] and (.stack | length > 1)'
 		done
@@ -78,14 +84,14 @@ fi
 # Each compiler and level on one machine, and one of them on the rest.
 check_builds() {
 	local builds=("gcc -O2") words
-	[[ $MACHINE != default ]] || builds+=("gcc -O0" "clang -O0" "clang -O2")
+	[[ $MACHINE != @(default|arm64) ]] || builds+=("gcc -O0" "clang -O0" "clang -O2")
 	for words in "${builds[@]}"; do
 		build "${words% *}" "${words#* }"
 		check_crash "$1"
 	done
 }
 
-if [[ ${THOROUGH:-} && $MACHINE == default ]]; then
+if [[ ${THOROUGH:-} && $MACHINE == @(default|arm64) ]]; then
 	test_a_static_and_a_stripped_program() {
 		build gcc -O2 -static
 		check_crash assertion
@@ -94,15 +100,16 @@ if [[ ${THOROUGH:-} && $MACHINE == default ]]; then
 		expect_jq '.[0].crash | .kind == "bad_call" and (.stack | length > 3)'
 		build gcc -O2 -s
 		guest 'branchsnoop why --json -- ./crashes call'
-		expect_jq '.[0].crash | .kind == "bad_call" and (.stack | length > 3) and
-			.checks[0].condition[0].compare == "cmp esi, 0x03"'
+		expect_jq '.[0].crash | .kind == "bad_call" and (.stack | length > 3)'
+		lacks_records || expect_jq '.[0].crash.checks[0].condition[0].compare == "cmp esi, 0x03"'
 	}
 
 	test_a_stack_protector() {
-		gcc -O1 -fstack-protector-strong -x c -o "$SHARE/crashes" - <<<'#include <string.h>
+		guest_cc gcc -O1 -fstack-protector-strong -x c -o "$SHARE/crashes" - <<<'#include <string.h>
 			int main(int n, char **v) { char b[8]; return *strcpy(b, v[1]); }'
 		guest 'branchsnoop why --json -- ./crashes far-more-than-eight-bytes'
-		expect_jq '.[0].crash | .kind == "stack_smashed" and .at.symbol == "main" and .checks[0].function == "main"'
+		expect_jq '.[0].crash | .kind == "stack_smashed" and .at.symbol == "main"'
+		lacks_records || expect_jq '.[0].crash.checks[0].function == "main"'
 	}
 
 	test_a_fault_that_is_mended_is_no_crash() {
@@ -134,8 +141,41 @@ if [[ ${THOROUGH:-} && $MACHINE == default ]]; then
 	}
 fi
 
+if [[ $MACHINE == arm64* ]]; then
+	test_signed_return_addresses_do_not_end_the_call_stack() {
+		build gcc -O2 -mbranch-protection=pac-ret+leaf
+		check_crash call
+		expect_jq '.[0].crash.stack[:3] | map(.symbol) == ["dispatch", "call", "main"]'
+		check_crash assertion
+		expect_jq '.[0].crash.stack | any(.symbol == "main")'
+	}
+
+	test_a_return_to_a_bad_address() {
+		local protection
+		for protection in none pac-ret+leaf; do
+			build gcc -O2 -mbranch-protection=$protection
+			guest 'branchsnoop why --json -- ./crashes smash'
+			expect_jq '.[0].crash | .kind == "bad_return" and (.address | endswith("414141414141"))'
+		done
+	}
+
+	# BTI holds only where every object asks for it, which Debian 12's C library does not.
+	test_a_call_that_misses_its_landing_pad() {
+		guest_cc gcc -O2 -g -mbranch-protection=bti -static -nostdlib -x c -o "$SHARE/crashes" - <<<'
+			volatile int sink;
+			void hook(void) { sink = 1; }
+			char *volatile pointer = (char *)hook + 4;
+			void _start(void) { ((void (*)(void))pointer)(); sink = 2; }'
+		guest 'branchsnoop why -- ./crashes'
+		expect_out 'killed by SIGILL: it jumped to address 0x[0-9a-f]+, which is no landing pad$'
+		expect_out '^  called from _start'
+	}
+fi
+
 if [[ ${THOROUGH:-} && $MACHINE != *no-pmu ]]; then
 	for name in "${!CRASHES[@]}"; do
+		# Only records show where these left.
+		[[ $name != @(tail|smash|wild) ]] || ! lacks_records || continue
 		eval "test_crash_$name() { check_builds $name; }"
 	done
 

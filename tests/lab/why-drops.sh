@@ -3,7 +3,7 @@
 # shellcheck disable=SC2016,SC2154 # the guest expands these; start_tracer sets $tracer
 # `why drops`. The true checks are looked up in the kernel's source.
 # machines: debug
-# thorough machines: 6.1 no-pmu
+# thorough machines: 6.1 no-pmu arm64
 
 source "$ROOT/tests/lib/tracing.sh"
 source "$ROOT/tests/lib/network.sh"
@@ -33,7 +33,7 @@ test_probes_tell_a_callees_checks_apart() {
 	expect_drops SOCKET_RCVBUFF 5
 	expect_jq "$(paths SOCKET_RCVBUFF) | length == 1 and (.[0] | .candidates == [] and .packet.sk_rcvbuf == 8192 and .chain[-1].errno == \"ENOMEM\")"
 	LINES_BEFORE=4 expect_check "$(paths SOCKET_RCVBUFF)[0]" __udp_enqueue_schedule_skb net/ipv4/udp.c '^int __udp_enqueue_schedule_skb' 'if \(rmem( > rcvbuf)?\)'
-	[[ $MACHINE != debug ]] || expect_jq "$(paths SOCKET_RCVBUFF)[0].decided_at | .expression == \"rmem > rcvbuf\" and any(.values[]; .value == \"8192\")"
+	[[ $MACHINE != @(debug|arm64) ]] || expect_jq "$(paths SOCKET_RCVBUFF)[0].decided_at | .expression == \"rmem > rcvbuf\" and any(.values[]; .value == \"8192\")"
 }
 
 if [[ ${THOROUGH:-} ]]; then

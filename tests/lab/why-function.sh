@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # `why FUNCTION` names the same branches with branch records and without.
 # machines: debug
-# thorough machines: no-pmu
+# thorough machines: no-pmu arm64
 
 source "$ROOT/tests/lib/failures.sh"
 

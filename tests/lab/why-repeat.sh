@@ -3,7 +3,7 @@
 # shellcheck disable=SC2016 # the guest expands these
 # Repeating a refused call: what is repeated, and that the program cannot tell.
 # machines: no-pmu
-# thorough machines: 6.1 default
+# thorough machines: 6.1 default arm64
 
 source "$ROOT/tests/lib/failures.sh"
 

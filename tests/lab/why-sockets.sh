@@ -3,7 +3,7 @@
 # shellcheck disable=SC2016 # the guest expands these
 # `why -- COMMAND`, for errors that were stored on a socket and for timeouts after a drop.
 # machines: debug
-# thorough machines: 6.1 no-pmu
+# thorough machines: 6.1 no-pmu arm64
 
 source "$ROOT/tests/lib/tracing.sh"
 source "$ROOT/tests/lib/network.sh"
@@ -37,7 +37,7 @@ test_a_timeout_after_a_drop() {
 	ask 'cases udp-dropped' drop local '"EAGAIN"' '"SOCKET_RCVBUFF"'
 	expect_jq ".[0].explained.socket.source_port == 9000 and $PATH_OF.packet.sk_rcvbuf == 8192"
 	# One drop is over before any probe is set. Only Linux 6.12 has both checks in one statement.
-	if [[ $MACHINE != debug ]]; then
+	if [[ $MACHINE != @(debug|arm64) ]]; then
 		expect_jq "$PATH_OF | .decided_at.kind == \"branch\" and any(.decided_at, .candidates[]; .from.symbol == \"__udp_enqueue_schedule_skb\")"
 		return
 	fi

@@ -4,14 +4,14 @@
 # `why uprobe:...`. The counts follow from main() in tests/data/results.c, and the lines from its
 # comments.
 # machines: default
-# thorough machines: 6.1 no-pmu
+# thorough machines: 6.1 no-pmu arm64
 
 source "$ROOT/tests/lib/programs.sh"
 
 # build COMPILER OPTION...
 build() {
-	"$@" -g -shared -fPIC -DLIBRARY -o "$SHARE/libstock.so" "$ROOT/tests/data/results.c"
-	"$@" -g -pthread -o "$SHARE/results" "$ROOT/tests/data/results.c" -L"$SHARE" -lstock '-Wl,-rpath,$ORIGIN'
+	guest_cc "$@" -g -shared -fPIC -DLIBRARY -o "$SHARE/libstock.so" "$ROOT/tests/data/results.c"
+	guest_cc "$@" -g -pthread -o "$SHARE/results" "$ROOT/tests/data/results.c" -L"$SHARE" -lstock '-Wl,-rpath,$ORIGIN'
 }
 
 # ask FUNCTION [OPTION...]
@@ -86,18 +86,28 @@ if [[ ${THOROUGH:-} ]]; then
 	}
 fi
 
-if [[ ${THOROUGH:-} && $MACHINE == default ]]; then
+if [[ ${THOROUGH:-} && $MACHINE == @(default|arm64) ]]; then
 	test_gcc_without_optimisation() { check_build gcc -O0; }
 	test_gcc() { check_build gcc -O2; }
 	test_clang_without_optimisation() { check_build clang -O0; }
 	test_clang() { check_build clang -O2; }
 
+	# The next call has the same stack as the one that jumped away, and is no part of it.
+	test_a_jump_to_a_function_without_probes() {
+		build gcc -O2
+		ask pass_on
+		expect_jq '.[0] | .calls == 2 and (.complete | not) and (.outcomes[0].paths | map(.chain | length)) == [1]'
+		expect_outcome -4 null 2 pass_on fourth
+	}
+
 	test_other_ways_of_linking() {
-		build gcc -O2 -fno-plt -fcf-protection -Wl,-z,now
+		local pads=-fcf-protection objcopy=objcopy
+		[[ $GUEST_ARCH != arm64 ]] || pads=-mbranch-protection=standard objcopy=aarch64-linux-gnu-objcopy
+		build gcc -O2 -fno-plt "$pads" -Wl,-z,now
 		ask place
 		expect_orders
-		objcopy --only-keep-debug "$SHARE/results" "$SHARE/results.debug"
-		objcopy --strip-all --add-gnu-debuglink="$SHARE/results.debug" "$SHARE/results"
+		"$objcopy" --only-keep-debug "$SHARE/results" "$SHARE/results.debug"
+		"$objcopy" --strip-all --add-gnu-debuglink="$SHARE/results.debug" "$SHARE/results"
 		ask place
 		expect_orders
 	}
@@ -113,7 +123,7 @@ if [[ ${THOROUGH:-} && $MACHINE == default ]]; then
 	}
 
 	test_exceptions_pass_through() {
-		clang++ -g -O2 -o "$SHARE/results" "$ROOT/tests/data/results.cc"
+		guest_cc clang++ -g -O2 -o "$SHARE/results" "$ROOT/tests/data/results.cc"
 		ask ./results:shop::Till::ring
 		expect_jq ".[0].outcomes[] | select(.retval == -1) | .count == 4 and
 			.paths[0].decided_at.line == $(marked_line results.cc odd)"
@@ -121,7 +131,7 @@ if [[ ${THOROUGH:-} && $MACHINE == default ]]; then
 	}
 
 	test_a_go_program_whose_stacks_move() {
-		GOCACHE=$PWD/cache go build -o "$SHARE/results" "$ROOT/tests/data/results.go"
+		GOARCH=${GUEST_ARCH/x86_/amd} GOCACHE=$PWD/cache go build -o "$SHARE/results" "$ROOT/tests/data/results.go"
 		ask main.check
 		expect_jq ".[0] | .calls == 40 and (.outcomes[] | select(.retval == -1) | .count == 20 and
 			.paths[0].decided_at.line == $(marked_line results.go odd))"

@@ -4,7 +4,7 @@
 # `why -- COMMAND`, for failures that no system call returns, and the things that it names. The true
 # checks and messages are from the kernel's source.
 # machines: default
-# thorough machines: 6.1 no-pmu newest
+# thorough machines: 6.1 no-pmu newest arm64
 
 source "$ROOT/tests/lib/tracing.sh"
 source "$ROOT/tests/lib/network.sh"

@@ -60,7 +60,7 @@ check_cause() {
 	expect_status 0
 	expect_jq ".[0] | [.explained.errno, .method, .certain, .next_command] == [\"$error\", \"repeat\", true, null]"
 	expect_jq '.[0].outcomes[0].paths[0] | .causes[0] == .decided_at'
-	if [[ $RELEASE != 6.12.* || $MACHINE != *debug ]]; then
+	if [[ $RELEASE != 6.12.* ]] || ! checks_lines; then
 		skip_check "the true checks are known by their lines in Linux 6.12"
 		return
 	fi

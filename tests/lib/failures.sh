@@ -15,7 +15,7 @@ readonly FAILURES='
 value-size       E2BIG         array_map_alloc_check           select   taken
 max-segment      EINVAL        do_tcp_setsockopt               taken    taken
 map-flags        EINVAL        do_mmap                         taken    taken
-sample-freq      EINVAL        __do_sys_perf_event_open        untaken  untaken
+sample-freq      EINVAL        __do_sys_perf_event_open,__se_sys_perf_event_open untaken  untaken
 key-size         EINVAL        array_map_alloc_check           taken    taken
 socket-family    EAFNOSUPPORT  __sock_create                   taken    taken
 soft-limit       EINVAL        do_prlimit                      taken    taken

@@ -3,6 +3,25 @@
 
 : "${GUEST_ARCH:=x86_64}" "${GUEST_BUILD:=$BUILD_DIR}"
 
+# These go by the machine's name, so that they also serve to choose a file's tests.
+lacks_records() {
+	[[ $MACHINE == *no-pmu || $MACHINE == arm64* ]]
+}
+
+# The machines on which tests check source lines.
+checks_lines() {
+	[[ $MACHINE == *debug || $MACHINE == arm64 ]]
+}
+
+# guest_cc COMPILER ARGUMENT...: builds for the guest.
+guest_cc() {
+	case $GUEST_ARCH-$1 in
+	arm64-gcc) aarch64-linux-gnu-gcc "${@:2}" ;;
+	arm64-*) "$1" --target=aarch64-linux-gnu "${@:2}" ;;
+	*) "$@" ;;
+	esac
+}
+
 # guest_raw 'SHELL LINE': passes output and status through, so it also works with `&`.
 guest_raw() {
 	"$ROOT/tools/lab/lab" exec "${LAB:?only lab tests have a guest}" \

@@ -26,7 +26,7 @@ far_firewall() {
 # or up to $LINES_BEFORE earlier, where its statement begins.
 expect_check() {
 	expect_jq "$1 | .decided_at | .kind == \"branch\" and (.from.symbol | test(\"^($2)\"))"
-	[[ $MACHINE != *debug ]] ||
+	! checks_lines ||
 		expect_jq "$1 | .decided_at | .file == \"$3\" and ($(source_line "${@:3}") - .line | . >= 0 and . <= ${LINES_BEFORE:-0})"
 }
 

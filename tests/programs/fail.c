@@ -44,8 +44,11 @@ static long key_size(void)
 
 static long value_size(void)
 {
-	create_map(BPF_MAP_TYPE_PERCPU_ARRAY, 4, 32768);
-	return create_map(BPF_MAP_TYPE_PERCPU_ARRAY, 4, 32776);
+	/* PCPU_MIN_UNIT_SIZE is 32 KB, in whole pages. */
+	unsigned int largest = getpagesize() > 32768 ? (unsigned int)getpagesize() : 32768;
+
+	create_map(BPF_MAP_TYPE_PERCPU_ARRAY, 4, largest);
+	return create_map(BPF_MAP_TYPE_PERCPU_ARRAY, 4, largest + 8);
 }
 
 static long max_segment(void)
