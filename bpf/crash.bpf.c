@@ -209,7 +209,8 @@ static __always_inline bool has_signal_frame(const struct fault_record *fault)
 /* Neither a return from a handler nor a jump out of one is announced. But a handler runs on its own
  * stack or below the signal's frame, and as a rule with its signal blocked, or to raise that again.
  */
-static __always_inline bool is_in_handler(const struct fault_record *fault, __u64 sp, __s32 raised)
+static __always_inline bool is_in_handler(const struct fault_record *fault, __u64 sp, __s32 raised,
+					  bool exits)
 {
 	struct task_struct___crash *task = current_task();
 	bool is_blocked = task->blocked.sig[0] >> ((fault->signal - 1) & 63) & 1;
@@ -223,7 +224,7 @@ static __always_inline bool is_in_handler(const struct fault_record *fault, __u6
 	    sp + SMALLEST_SIGNAL_FRAME >= fault->resumes_sp)
 		return false;
 	/* A task that exits has no memory left to look at. */
-	return task->flags & PF_EXITING ? task->exit_code != 0 : has_signal_frame(fault);
+	return exits ? task->exit_code != 0 : has_signal_frame(fault);
 }
 
 /* A handler may restore the default and return, so that the same instruction fails again. Flags
@@ -252,7 +253,7 @@ static __always_inline struct fault_record *meet_signal(const struct signal_fact
 		return NULL;
 	}
 	if (!is_same_attempt(fault, &regs) &&
-	    !is_in_handler(fault, PT_REGS_SP(&regs), facts->code <= 0 ? facts->number : 0)) {
+	    !is_in_handler(fault, PT_REGS_SP(&regs), facts->code <= 0 ? facts->number : 0, false)) {
 		note_fault(fault, &regs, facts);
 		fault->is_own = is_own;
 	}
@@ -321,7 +322,7 @@ int bsnoop_died(void *ctx __attribute__((unused)))
 	bool was_killed = (fault->is_fatal || fault->is_pending) &&
 			  is_crash_signal((__u64)fault->exit_code & SIGNAL_IN_EXIT_CODE);
 
-	if (was_killed || is_in_handler(fault, PT_REGS_SP(&regs), 0))
+	if (was_killed || is_in_handler(fault, PT_REGS_SP(&regs), 0, true))
 		report_crash(fault);
 	return 0;
 }
