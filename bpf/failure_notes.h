@@ -4,6 +4,7 @@
 #ifndef BRANCHSNOOP_BPF_FAILURE_NOTES_H
 #define BRANCHSNOOP_BPF_FAILURE_NOTES_H
 
+#include "bpf/function_hooks.h"
 #include "vmlinux/notes.h"
 
 enum {
@@ -75,8 +76,7 @@ static __always_inline void submit_for_exit(struct note_report *note)
 }
 
 /* At the entry of netlink_ack(). */
-SEC("?template")
-int bsnoop_ack(__u64 *args)
+FUNCTION_HOOK(bsnoop_ack)
 {
 	struct sk_buff___notes *request = (void *)args[0];
 	struct netlink_ext_ack *extended = (void *)args[3];
@@ -93,8 +93,7 @@ int bsnoop_ack(__u64 *args)
 }
 
 /* At the return of netlink_dump(). The message that ends the dump is the last in the queue. */
-SEC("?template")
-int bsnoop_dump(__u64 *args)
+FUNCTION_HOOK(bsnoop_dump)
 {
 	struct netlink_sock *netlink = (void *)args[0];
 	struct sock___notes *sock = (void *)args[0];

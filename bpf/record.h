@@ -14,6 +14,7 @@ enum {
 	MAX_SYSCALLS = 1024,
 	MAX_TARGET_NUMBERS = 1024,
 	MAX_BREAKPOINTS = 4,
+	MOST_HOOKED_CALLS = 1024,
 	MAX_WATCHED_MODULES = 256,
 	MODULE_NAME_WORDS = 8,
 	MAX_FILTER_IDS = 32,
@@ -23,6 +24,15 @@ enum {
 	COMM_WORDS = 2,
 	CALLER_FRAMES = 8, /* enough for the tracer's frames, the function and its caller */
 	SITE_REGISTER_SHIFT = 16, /* a site probe's cookie: its number, then its word of pt_regs */
+};
+
+/* The cookie of a kprobe that stands in for fentry or fexit is its hook's number times HOOK_ROLES,
+ * plus one of these. */
+enum hook_role {
+	HOOK_RUNS_AT_ENTRY,
+	HOOK_KEEPS_ARGUMENT,
+	HOOK_RUNS_AT_RETURN,
+	HOOK_ROLES
 };
 
 /* Stands for the target's number in a program that the loader copies for each target. */

@@ -4,6 +4,7 @@
 #ifndef BRANCHSNOOP_BPF_SOCKETS_H
 #define BRANCHSNOOP_BPF_SOCKETS_H
 
+#include "bpf/function_hooks.h"
 #include "bpf/packet.h"
 #include "bpf/tasks.h"
 
@@ -246,15 +247,13 @@ static __always_inline int note_own_socket(struct sock *sk)
 }
 
 /* In functions whose first argument is a struct sock that has just got its port. */
-SEC("?template")
-int bsnoop_port(__u64 *args)
+FUNCTION_HOOK(bsnoop_port)
 {
 	return note_own_socket((struct sock *)args[0]);
 }
 
 /* At sock_alloc_file(), for the sockets that take no port. */
-SEC("?template")
-int bsnoop_socket(__u64 *args)
+FUNCTION_HOOK(bsnoop_socket)
 {
 	return note_own_socket(BPF_CORE_READ((struct socket *)args[0], sk));
 }

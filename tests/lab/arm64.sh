@@ -139,3 +139,20 @@ test_monitor_credits_calls_to_their_checks() {
 		stop_tracer TERM
 	done
 }
+
+if [[ $MACHINE == arm64-6.1 ]]; then
+	test_netlink_is_watched_without_fentry() {
+		guest 'branchsnoop why --json -- vias route'
+		expect_jq '.[0].explained | [.via, .message] == ["netlink", "Invalid prefix length"]'
+		expect_chain_to_end_in rtm_to_fib_config
+		guest 'branchsnoop why --json -- vias dump'
+		expect_jq '.[0].explained | .via == "netlink" and .request == "RTM_GETADDR"'
+	}
+
+	test_sockets_are_watched_without_fentry() {
+		guest 'branchsnoop why --json -- traffic unread'
+		expect_jq '.[0].explained | [.via, .errno] == ["socket_error", "ECONNRESET"]'
+		guest 'branchsnoop why drops --json -- traffic overflow 5'
+		expect_jq '[.[0].outcomes[] | [.reason, .count]] == [["SOCKET_RCVBUFF", 5]]'
+	}
+fi

@@ -101,6 +101,22 @@ static void take_hook_for_call(struct machine *machine, struct insn_list *listin
 		listing->at[hook - listing->at].insn.type = BRANCH_CALL;
 }
 
+/* A kprobe on an arm64 function covers one word. Before the tracing hook, that word is a landing
+ * pad or the hook's own first half, and does nothing that the function depends on. */
+static void see_through_entry_probe(struct machine *machine, struct insn_list *listing)
+{
+	if (!code_arch(machine)->insn_size || listing->count < 2 ||
+	    !is_kernel_address(listing->at->addr) || !(listing->at->insn.flags & INSN_BREAKPOINT))
+		return;
+
+	uint8_t flags = listing->at->insn.flags;
+
+	listing->at->insn.flags =
+		listing->at[1].insn.flags & INSN_SAVES_LINK ? INSN_LANDING_PAD : INSN_SAVES_LINK;
+	if (!code_hook(machine, listing))
+		listing->at->insn.flags = flags;
+}
+
 static bool is_in_step(struct machine *machine, const struct insn_list *listing, uint64_t start,
 		       uint64_t size)
 {
@@ -182,6 +198,7 @@ bool code_list(struct machine *machine, struct code_address start, uint64_t size
 		vec_push(listing, listed);
 		done += listed.insn.size;
 	}
+	see_through_entry_probe(machine, listing);
 	take_hook_for_call(machine, listing);
 	/* Instructions of one size cannot get out of step. */
 	return done == size &&

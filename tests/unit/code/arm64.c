@@ -122,6 +122,18 @@ Test(arm64_graph, a_kprobe_may_hide_a_branch)
 	cr_expect_null(graph_of(code, sizeof(code)));
 }
 
+Test(arm64_graph, a_kprobe_before_the_hook_hides_nothing)
+{
+	static const uint32_t plain[] = { 0xd4200080 /* brk #4 */, NOP, RET };
+	static const uint32_t padded[] = { 0xd4200080, 0xaa1e03e9 /* mov x9, x30 */, NOP, RET };
+	const struct graph *graph = graph_of(plain, sizeof(plain));
+
+	cr_assert(graph);
+	cr_expect_eq(graph->vertices[0].next, &graph->vertices[1]);
+	cr_expect_not(graph->vertices[0].effect.clobbers & 0xff, "the arguments are intact");
+	cr_expect(graph_of(padded, sizeof(padded)));
+}
+
 Test(arm64_graph, a_module_calls_through_its_veneer_and_keeps_no_assemblers_label)
 {
 	static const uint32_t code[] = {

@@ -75,7 +75,9 @@ static int load(struct drop_watch *watch, struct machine *machine)
 	bpf_program__set_autoload(bpf->progs.bsnoop_drop, true);
 	bpf_program__set_autoload(bpf->progs.bsnoop_check, true);
 	bpf_program__set_autoload(bpf->progs.bsnoop_port, has_sockets);
+	bpf_program__set_autoload(bpf->progs.bsnoop_port_k, has_sockets);
 	bpf_program__set_autoload(bpf->progs.bsnoop_socket, has_sockets);
+	bpf_program__set_autoload(bpf->progs.bsnoop_socket_k, has_sockets);
 	bpf_program__set_autoload(bpf->progs.bsnoop_accept, has_sockets);
 	bpf_program__set_autoload(bpf->progs.bsnoop_files, has_sockets && !live->command);
 	bpf_program__set_autoload(bpf->progs.bsnoop_error, has_histories);
@@ -95,21 +97,14 @@ static int load(struct drop_watch *watch, struct machine *machine)
 	return drops_bpf__load(bpf);
 }
 
-static int tracing_program(struct drop_watch *watch, const struct bpf_program *template,
-			   uint32_t attach_type, const char *function)
-{
-	uint32_t id = resolver_function_id(watch->resolver, function);
-
-	return id ? templates_program(watch->tasks.templates, template,
-				      (struct program_use){ BPF_PROG_TYPE_TRACING, attach_type,
-							    .btf_id = id })
-		  : -ENOENT;
-}
-
 static int note_open_sockets(struct drop_watch *watch)
 {
-	int program = tracing_program(watch, watch->bpf->progs.bsnoop_files, BPF_TRACE_ITER,
-				      "bpf_iter_task_file");
+	struct program_use use = { BPF_PROG_TYPE_TRACING, BPF_TRACE_ITER,
+				   .btf_id = resolver_function_id(watch->resolver,
+								  "bpf_iter_task_file") };
+	int program = use.btf_id ? templates_program(watch->tasks.templates,
+						     watch->bpf->progs.bsnoop_files, use)
+				 : -ENOENT;
 	int link = program < 0 ? program : bpf_link_create(program, 0, BPF_TRACE_ITER, NULL);
 	int files = link < 0 ? link : bpf_iter_create(link), code = MIN(files, 0);
 	char nothing;
@@ -125,39 +120,48 @@ static int note_open_sockets(struct drop_watch *watch)
 	return code;
 }
 
-static int follow_sockets(struct drop_watch *watch, struct error *error)
+static int hook_sockets(struct drop_watch *watch, const char **refused)
 {
 	const struct drops_bpf *bpf = watch->bpf;
-	const struct {
-		const struct bpf_program *template;
-		uint32_t when;
-		const char *function;
-	} hooks[] = {
-		{ bpf->progs.bsnoop_port, BPF_TRACE_FENTRY, "tcp_connect" },
-		{ bpf->progs.bsnoop_port, BPF_TRACE_FEXIT, "inet_csk_listen_start" },
-		{ bpf->progs.bsnoop_port, BPF_TRACE_FEXIT, "udp_lib_get_port" },
-		{ bpf->progs.bsnoop_port, BPF_TRACE_FEXIT, "ping_get_port" },
-		{ bpf->progs.bsnoop_socket, BPF_TRACE_FENTRY, "sock_alloc_file" },
-		{ bpf->progs.bsnoop_accept, BPF_TRACE_FEXIT, "inet_accept" },
+	const struct bpf_program *port = bpf->progs.bsnoop_port, *port_k = bpf->progs.bsnoop_port_k;
+	const struct function_hook hooks[] = {
+		{ port, port_k, "tcp_connect", false },
+		{ port, port_k, "inet_csk_listen_start", true },
+		{ port, port_k, "udp_lib_get_port", true },
+		{ port, port_k, "ping_get_port", true },
+		{ bpf->progs.bsnoop_socket, bpf->progs.bsnoop_socket_k, "sock_alloc_file", false },
+		{ bpf->progs.bsnoop_accept, NULL, "inet_accept", true },
 	};
+	/* Tasks sleep in inet_accept(), and a kretprobe has room for only a few. */
+	const struct function_hook accepted = { port, port_k, "security_sock_graft", false };
+	int code = 0;
+
+	for (const struct function_hook *hook = hooks; !code && hook < hooks + ARRAY_SIZE(hooks);
+	     hook++) {
+		*refused = hook->function;
+		code = task_programs_hook(&watch->tasks, *hook, watch->resolver);
+		if (code && !hook->probed)
+			code = task_programs_hook(&watch->tasks, accepted, watch->resolver);
+	}
+	return code;
+}
+
+static int follow_sockets(struct drop_watch *watch, struct error *error)
+{
+	const char *refused;
 
 	if (switches_that_are_off() & SWITCH_FTRACE) {
 		fail(error, "cannot tell whose a socket is");
 		return switches_explain(SWITCH_FTRACE, error);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
-		int program =
-			tracing_program(watch, hooks[i].template, hooks[i].when, hooks[i].function);
-		int code = links_keep(&watch->tasks.links, link_program(program, NULL));
 
-		if (!code)
-			continue;
-		fail_errno(error, code, "cannot probe %s, to tell whose a socket is",
-			   hooks[i].function);
+	int code = hook_sockets(watch, &refused);
+
+	if (code) {
+		fail_errno(error, code, "cannot probe %s, to tell whose a socket is", refused);
 		return error_fix(error, "watch a network namespace or the whole machine instead");
 	}
-
-	int code = watch->request.live->command ? 0 : note_open_sockets(watch);
+	code = watch->request.live->command ? 0 : note_open_sockets(watch);
 
 	return code ? fail_errno(error, code, "cannot list the sockets that are open") : 0;
 }

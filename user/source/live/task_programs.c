@@ -155,6 +155,39 @@ static int followed_map(const struct task_programs *programs)
 	return bpf_object__find_map_fd_by_name(programs->object, "followed");
 }
 
+static int hook_by_kprobes(struct task_programs *programs, struct function_hook hook, uint32_t id)
+{
+	int program = templates_program(programs->templates, hook.probed,
+					(struct program_use){ .type = BPF_PROG_TYPE_KPROBE });
+	uint64_t cookie = (uint64_t)id * HOOK_ROLES;
+	int code = links_keep(&programs->links,
+			      link_kprobe(program, hook.function, 0, hook.is_at_return,
+					  cookie + (hook.is_at_return ? HOOK_RUNS_AT_RETURN
+								      : HOOK_RUNS_AT_ENTRY)));
+
+	if (code || !hook.is_at_return)
+		return code;
+	return links_keep(&programs->links, link_kprobe(program, hook.function, 0, false,
+							cookie + HOOK_KEEPS_ARGUMENT));
+}
+
+int task_programs_hook(struct task_programs *programs, struct function_hook hook,
+		       struct resolver *resolver)
+{
+	struct program_use use = { BPF_PROG_TYPE_TRACING,
+				   hook.is_at_return ? BPF_TRACE_FEXIT : BPF_TRACE_FENTRY,
+				   .btf_id = resolver_function_id(resolver, hook.function) };
+
+	if (!use.btf_id)
+		return -ENOENT;
+
+	int code = links_keep(
+		&programs->links,
+		link_program(templates_program(programs->templates, hook.typed, use), NULL));
+
+	return code && hook.probed ? hook_by_kprobes(programs, hook, use.btf_id) : code;
+}
+
 int task_programs_follow(struct task_programs *programs, struct resolver *resolver, int pidfd,
 			 struct error *error)
 {

@@ -42,6 +42,17 @@ int task_programs_run(const struct task_programs *programs, const struct bpf_pro
 int task_programs_attach(struct task_programs *programs, const struct bpf_program *template,
 			 struct resolver *resolver, const char *name);
 
+/* The two templates of a FUNCTION_HOOK(), and where they go. */
+struct function_hook {
+	const struct bpf_program *typed, *probed; /* the second may be NULL */
+	const char *function;
+	bool is_at_return;
+};
+
+/* Attaches by fentry or fexit, or where the kernel has none, by kprobes. Returns likewise. */
+int task_programs_hook(struct task_programs *programs, struct function_hook hook,
+		       struct resolver *resolver);
+
 /* Watches the process @pidfd from its next exec on, and its descendants. */
 int task_programs_follow(struct task_programs *programs, struct resolver *resolver, int pidfd,
 			 struct error *error);

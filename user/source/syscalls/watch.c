@@ -134,7 +134,9 @@ static int load(struct syscall_watch *watch, const struct live_request *request)
 	bpf_program__set_autoload(bpf->progs.bsnoop_clone, true);
 	bpf_program__set_autoload(bpf->progs.bsnoop_look, true);
 	bpf_program__set_autoload(bpf->progs.bsnoop_ack, true);
+	bpf_program__set_autoload(bpf->progs.bsnoop_ack_k, true);
 	bpf_program__set_autoload(bpf->progs.bsnoop_dump, true);
+	bpf_program__set_autoload(bpf->progs.bsnoop_dump_k, true);
 	bpf_program__set_autoload(bpf->progs.bsnoop_line, true);
 	bpf_program__set_autoload(bpf->progs.bsnoop_complete, true);
 	bpf_program__set_autoload(bpf->progs.bsnoop_signal, true);
@@ -206,25 +208,16 @@ bool syscall_watch_has_exits(const struct syscall_watch *watch)
 	return watch->has_exits;
 }
 
-static int hook_function(struct syscall_watch *watch, const struct bpf_program *template,
-			 uint32_t attach_type, const char *name)
-{
-	struct program_use use = { BPF_PROG_TYPE_TRACING, attach_type,
-				   .btf_id = resolver_function_id(watch->resolver, name) };
-
-	return links_keep(
-		&watch->tasks.links,
-		link_program(templates_program(watch->tasks.templates, template, use), NULL));
-}
-
 static int hook_netlink(struct syscall_watch *watch)
 {
-	int code =
-		hook_function(watch, watch->bpf->progs.bsnoop_ack, BPF_TRACE_FENTRY, "netlink_ack");
+	const struct failures_bpf *bpf = watch->bpf;
+	struct function_hook ack = { bpf->progs.bsnoop_ack, bpf->progs.bsnoop_ack_k, "netlink_ack",
+				     false };
+	struct function_hook dump = { bpf->progs.bsnoop_dump, bpf->progs.bsnoop_dump_k,
+				      "netlink_dump", true };
+	int code = task_programs_hook(&watch->tasks, ack, watch->resolver);
 
-	return code ? code
-		    : hook_function(watch, watch->bpf->progs.bsnoop_dump, BPF_TRACE_FEXIT,
-				    "netlink_dump");
+	return code ? code : task_programs_hook(&watch->tasks, dump, watch->resolver);
 }
 
 /* Since Linux 6.13 the tracepoint has the whole entry, and before that its members. */
