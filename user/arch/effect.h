@@ -130,6 +130,21 @@ static inline enum operation effect_comparison(const struct effect *effect)
 	return effect->sets_flags && effect->operation == OP_AND ? OP_TEST : OP_OTHER;
 }
 
+/* The operand in memory that @effect reads; or NULL. */
+static inline const struct operand *effect_memory_input(const struct effect *effect)
+{
+	if (effect->from.kind == OPERAND_MEMORY && effect->operation != OP_ADDRESS)
+		return &effect->from;
+	return effect->left.kind == OPERAND_MEMORY ? &effect->left : NULL;
+}
+
+/* A bit for each register that @operand is made of, or that makes its address. */
+static inline uint32_t operand_registers(const struct operand *operand)
+{
+	return (operand->kind && operand->reg != NO_REGISTER ? 1U << operand->reg : 0) |
+	       (operand->scale && operand->index != NO_REGISTER ? 1U << operand->index : 0);
+}
+
 static inline struct operand no_operand(void)
 {
 	return (struct operand){ .reg = NO_REGISTER, .index = NO_REGISTER };

@@ -45,12 +45,6 @@ const struct vertex *check_comparison(const struct graph *graph, const struct ve
 	return NULL;
 }
 
-static bool reads(const struct operand *memory, uint32_t registers)
-{
-	return (memory->reg != NO_REGISTER && registers & BIT(memory->reg)) ||
-	       (memory->index != NO_REGISTER && registers & BIT(memory->index));
-}
-
 static struct operand compared_memory(const struct graph *graph, const struct vertex *check)
 {
 	uint32_t changed;
@@ -62,10 +56,9 @@ static struct operand compared_memory(const struct graph *graph, const struct ve
 		if (at->effect.to.kind == OPERAND_MEMORY)
 			return no_operand();
 
-	const struct effect *effect = &comparison->effect;
-	struct operand memory = effect->left.kind == OPERAND_MEMORY ? effect->left : effect->from;
+	const struct operand *memory = effect_memory_input(&comparison->effect);
 
-	return memory.kind == OPERAND_MEMORY && !reads(&memory, changed) ? memory : no_operand();
+	return memory && !(operand_registers(memory) & changed) ? *memory : no_operand();
 }
 
 /* True if no flags send both conditionals to @landing. */

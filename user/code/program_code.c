@@ -70,41 +70,36 @@ static uint64_t fixed_address(const struct fixed_loads *loads, const struct oper
 		       : 0;
 }
 
+/* The address that @effect puts in a register; or 0. */
+static uint64_t address_made_by(const struct fixed_loads *loads, const struct effect *effect)
+{
+	uint64_t number = (uint64_t)effect->from.number;
+
+	if (effect->to.kind != OPERAND_REGISTER)
+		return 0;
+	if (effect->operation == OP_ADDRESS)
+		return fixed_address(loads, &effect->from);
+	if (effect->from.kind != OPERAND_CONSTANT)
+		return 0;
+	if (effect->operation == OP_ADD && effect->left.kind == OPERAND_REGISTER &&
+	    loads->pages[effect->left.reg])
+		return loads->pages[effect->left.reg] + number;
+	return effect->operation == OP_MOVE ? number : 0;
+}
+
 uint64_t fixed_loads_step(struct fixed_loads *loads, const struct effect *effect)
 {
-	uint64_t address = fixed_address(loads, &effect->from);
-	bool sets_register = effect->to.kind == OPERAND_REGISTER;
+	uint64_t made = address_made_by(loads, effect);
+	uint64_t read = effect->operation == OP_ADDRESS ? 0 : fixed_address(loads, &effect->from);
 
 	for (uint8_t reg = 0; reg < REGISTER_COUNT; reg++)
 		if (effect->clobbers >> reg & 1)
 			loads->pages[reg] = loads->slots[reg] = 0;
-	if (sets_register && effect->operation == OP_ADDRESS)
-		loads->pages[effect->to.reg] = address;
-	else if (sets_register && effect->operation == OP_MOVE &&
-		 effect->from.kind == OPERAND_CONSTANT)
-		loads->pages[effect->to.reg] = (uint64_t)effect->from.number;
-	else if (sets_register && effect->operation == OP_MOVE)
-		loads->slots[effect->to.reg] = address;
-	return effect->operation == OP_ADDRESS ? 0 : address;
-}
-
-/* The address that @effect makes, if any. arm64 adds its low bits to a page's, which @pages keep.
- */
-static uint64_t address_made_by(const struct effect *effect, uint64_t pages[REGISTER_COUNT])
-{
-	uint64_t address = 0, number = (uint64_t)effect->from.number;
-	bool is_constant = effect->from.kind == OPERAND_CONSTANT;
-
-	if (effect->to.kind != OPERAND_REGISTER)
-		return 0;
-	if (effect->operation == OP_ADDRESS ? operand_is_absolute(&effect->from)
-					    : effect->operation == OP_MOVE && is_constant)
-		address = number;
-	else if (effect->operation == OP_ADD && is_constant &&
-		 effect->left.kind == OPERAND_REGISTER && pages[effect->left.reg])
-		address = pages[effect->left.reg] + number;
-	pages[effect->to.reg] = address;
-	return address;
+	if (effect->to.kind == OPERAND_REGISTER && !effect_compares(effect)) {
+		loads->pages[effect->to.reg] = made;
+		loads->slots[effect->to.reg] = effect->operation == OP_MOVE ? read : 0;
+	}
+	return read;
 }
 
 static void add_choice(link_addresses *choices, struct image *image,
@@ -125,14 +120,16 @@ void ifunc_choices(link_addresses *choices, struct image *image, const struct fr
 		   uint64_t chooser)
 {
 	const struct symbol *function = program_function_at(image, frames, chooser);
-	uint64_t pages[REGISTER_COUNT] = { 0 };
+	struct fixed_loads loads = { 0 };
 	struct effect effect;
 	struct insn insn;
 
 	for (uint64_t done = 0; function && done < function->size &&
 				program_insn_at(image, function->start + done, &insn, &effect);
-	     done += insn.size)
-		add_choice(choices, image, frames, address_made_by(&effect, pages));
+	     done += insn.size) {
+		add_choice(choices, image, frames, address_made_by(&loads, &effect));
+		fixed_loads_step(&loads, &effect);
+	}
 }
 
 bool is_runtime_library(const struct image *image)

@@ -8,19 +8,6 @@ enum {
 	MOST_STEPS_BACK = 16
 };
 
-static const struct operand *memory_input(const struct effect *effect)
-{
-	if (effect->from.kind == OPERAND_MEMORY && effect->operation != OP_ADDRESS)
-		return &effect->from;
-	return effect->left.kind == OPERAND_MEMORY ? &effect->left : NULL;
-}
-
-static uint32_t address_registers(const struct operand *memory)
-{
-	return (uint32_t)((memory->reg == NO_REGISTER ? 0 : BIT(memory->reg)) |
-			  (memory->scale ? BIT(memory->index) : 0));
-}
-
 static bool writes_memory(const struct vertex *vertex)
 {
 	return vertex->is_call ||
@@ -33,7 +20,7 @@ static const struct vertex *reader_for(const struct graph *graph, const struct v
 {
 	uint32_t changed = 0;
 
-	if (memory_input(&vertex->effect))
+	if (effect_memory_input(&vertex->effect))
 		return vertex;
 	if (vertex->effect.condition == NO_CONDITION || effect_tests_itself(&vertex->effect))
 		return NULL;
@@ -44,17 +31,18 @@ static const struct vertex *reader_for(const struct graph *graph, const struct v
 		changed |= vertex->effect.clobbers;
 	} while (!vertex->effect.sets_flags);
 
-	const struct operand *memory = memory_input(&vertex->effect);
+	const struct operand *memory = effect_memory_input(&vertex->effect);
 
-	return memory && !(address_registers(memory) & changed) ? vertex : NULL;
+	return memory && !(operand_registers(memory) & changed) ? vertex : NULL;
 }
 
 struct breakpoint_request passage_request(const struct graph *graph, const struct vertex *vertex)
 {
 	const struct vertex *reader = reader_for(graph, vertex);
 
-	return (struct breakpoint_request){ vertex->addr, reader ? *memory_input(&reader->effect)
-								 : no_operand() };
+	return (struct breakpoint_request){ vertex->addr,
+					    reader ? *effect_memory_input(&reader->effect)
+						   : no_operand() };
 }
 
 /* A checked indirect call may enter a function past its landing pad, or in the padding before it.

@@ -17,13 +17,6 @@ static bool takes_uprobe(const struct probed_function *function, const struct ve
 				    graph_place(function->graph, vertex->addr).site->offset);
 }
 
-static uint32_t registers_of(const struct operand *operand)
-{
-	return (uint32_t)((operand->kind && operand->reg != NO_REGISTER ? BIT(operand->reg) : 0) |
-			  (operand->scale && operand->index != NO_REGISTER ? BIT(operand->index)
-									   : 0));
-}
-
 static bool result_is_used(const struct graph *graph, const struct vertex *call)
 {
 	uint32_t result = (uint32_t)BIT(graph->arch->result);
@@ -32,8 +25,8 @@ static bool result_is_used(const struct graph *graph, const struct vertex *call)
 	for (int i = 0; vertex && i < LONGEST_WAIT_FOR_USE; i++) {
 		const struct effect *effect = &vertex->effect;
 
-		if (vertex->way_out == WAY_RETURN || (registers_of(&effect->from) & result) ||
-		    (effect->operation != OP_MOVE && registers_of(&effect->left) & result))
+		if (vertex->way_out == WAY_RETURN || (operand_registers(&effect->from) & result) ||
+		    (effect->operation != OP_MOVE && operand_registers(&effect->left) & result))
 			return true;
 		if (effect->clobbers & result)
 			return false;
@@ -67,10 +60,9 @@ static bool is_needed(const struct probed_function *function, const struct verte
 
 static const struct operand *memory_operand(const struct effect *effect)
 {
-	const struct operand *operand =
-		effect->from.kind == OPERAND_MEMORY ? &effect->from : &effect->left;
+	const struct operand *operand = effect_memory_input(effect);
 
-	return operand->kind == OPERAND_MEMORY && !operand->is_per_cpu ? operand : NULL;
+	return operand && !operand->is_per_cpu ? operand : NULL;
 }
 
 /* Stepping over an instruction costs far more than a branch, which the kernel emulates. So the
@@ -96,7 +88,7 @@ static void find_compare(struct program_probe *probe, const struct call_coverage
 	probe->compare = at;
 	probe->intact = ~written;
 	probe->memory = memory_operand(&at->effect);
-	if (probe->memory && (has_stored || registers_of(probe->memory) & written))
+	if (probe->memory && (has_stored || operand_registers(probe->memory) & written))
 		probe->memory = NULL;
 }
 
