@@ -32,6 +32,17 @@ void machine_set_arch(struct machine *machine, enum arch_id arch)
 	machine->has_arch = true;
 }
 
+void machine_guess_arch(struct machine *machine, const struct branch *branches, size_t count,
+			enum arch_id other)
+{
+	uint8_t insn_size = machine->has_arch ? 0 : arch_get(machine->arch)->insn_size;
+
+	for (size_t i = 0; insn_size && i < count; i++) {
+		if ((branches[i].from | branches[i].to) % insn_size)
+			machine->arch = other;
+	}
+}
+
 void drop_caches(struct machine *machine)
 {
 	map_free(&machine->sites);

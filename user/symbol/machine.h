@@ -54,6 +54,10 @@ struct catalog *machine_catalog(const struct machine *machine);
 enum arch_id machine_arch(const struct machine *machine);
 void machine_set_arch(struct machine *machine, enum arch_id arch);
 
+/* Until it is set, an address at which none of its instructions can start makes it @other. */
+void machine_guess_arch(struct machine *machine, const struct branch *branches, size_t count,
+			enum arch_id other);
+
 /* Reads the kernel's, modules' and BPF programs' symbols from a file like /proc/kallsyms. */
 int machine_load_kallsyms(struct machine *machine, const char *path, struct error *error);
 

@@ -63,6 +63,7 @@ static void set_up(void)
 
 	catalog = catalog_new();
 	machine = machine_new(catalog);
+	machine_set_arch(machine, ARCH_X86_64);
 	cr_assert_eq(machine_load_kallsyms(machine, symbols.path, &error), 0);
 	machine_add_generated_code(machine, "bpf_trampoline_1", TRAMPOLINE(0), 0x1000);
 	machine_add_generated_code(machine, "bpf_prog_12_bsnoop_fentry", PROGRAM(0), 0x1000);

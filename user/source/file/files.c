@@ -217,6 +217,8 @@ static bool take_if_wanted(void *context, struct sample *sample)
 {
 	struct files *files = context;
 
+	/* Text and JSON need not say where they are from. */
+	machine_guess_arch(sample->machine, sample->branches, sample->count, ARCH_X86_64);
 	files->samples++;
 	files->entries += sample->count + (sample->target || sample->capture->origin != ORIGIN_LBR);
 	files->offered.count++;

@@ -177,6 +177,7 @@ Test(tally, a_straight_run_counts_as_not_taken_unless_entries_may_be_missing)
 {
 	struct branch first = STEP(COND, OUTER(0), OUTER(0x10));
 
+	machine_set_arch(fixture.sample.machine, ARCH_X86_64);
 	machine_set_kernel_reader(fixture.sample.machine, read_code, NULL);
 	HIT(&fixture, first, STEP(COND, OUTER(0x20), OUTER(0x30)));
 	HIT(&fixture, first, STEP(COND, OUTER(0x20), OUTER(0x30), .flags = BRANCH_AFTER_GAP));
