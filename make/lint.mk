@@ -20,7 +20,7 @@ SCRIPTS = $(sort $(call find_files,tests tools,*.sh) \
 
 # A kernel module needs its kernel's headers, so it is only formatted.
 KERNEL_MODULES := $(shell grep -rl --include='*.c' '<linux/module.h>' tools)
-TIDY_SOURCES := $(filter-out $(KERNEL_MODULES),$(call find_files,bpf user tests tools,*.c))
+TIDY_SOURCES := $(filter-out $(KERNEL_MODULES) $(UNBUILT_TOOLS),$(call find_files,bpf user tests tools,*.c))
 TIDY_STAMPS := $(TIDY_SOURCES:%.c=$(BUILD)/lint/%.tidy)
 
 .PHONY: lint list-linters $(LINTERS:%=lint-%) format tidy-tool
@@ -70,6 +70,9 @@ $(BUILD)/lint/user/symbol/demangle.tidy: private TIDY_OFF = readability-redundan
 $(BUILD)/lint/tests/data/crashes.tidy: private TIDY_OFF = clang-diagnostic-missing-prototypes \
 	clang-analyzer-* bugprone-signal-handler cert-sig30-c bugprone-signed-char-misuse cert-str34-c
 $(BUILD)/lint/tests/data/results.tidy: private TIDY_OFF = clang-diagnostic-missing-prototypes
+# These are x86-64 programs on any machine.
+$(addprefix $(BUILD)/lint/tests/data/,rounds.tidy false-loops.tidy): private TIDY_FLAGS = \
+	$(HOST_FLAGS) $(WARNINGS) -target x86_64-linux-gnu
 $(BUILD)/lint/tests/unit/%.tidy: private TIDY_FLAGS = $(HOST_FLAGS) $(WARNINGS) $(UNIT_FLAGS)
 # Each Criterion assertion expands to dozens of branches, none of which the analyser
 # knows to end the test.

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # Test drivers that link with the product's code.
-TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 ifneq ($(LIBIPT),yes)
-TEST_TOOLS := $(filter-out %/pt-libipt %/pt-steps %/pt-stream,$(TEST_TOOLS))
+UNBUILT_TOOLS := $(addprefix tests/tools/,pt-libipt.c pt-steps.c pt-stream.c)
 endif
+TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(filter-out $(UNBUILT_TOOLS),$(wildcard tests/tools/*.c)))
 programs: $(TEST_TOOLS)
 
 $(TEST_TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(ARCHIVE)

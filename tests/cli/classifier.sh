@@ -1,13 +1,14 @@
 # shellcheck shell=bash
 # The instruction decoder against objdump.
+# shellcheck source=tests/lib/x86.sh
+source "$ROOT/tests/lib/x86.sh"
 
 check_insns() {
 	run "$BUILD_DIR/tests/tools/check-insns"
 }
 
 test_all_of_libc_reads_as_in_objdump() {
-	[[ $(uname -m) == x86_64 ]] || skip "libc is not x86-64 code here"
-	objdump -d -w "$(ldd "$BRANCHSNOOP" | awk '$1 ~ /^libc\.so/ { print $3 }')" >listing
+	objdump -d -w "$(gcc -print-file-name=libc.so.6)" >listing
 	check_insns <listing
 	expect_status 0
 	expect_out '^[0-9]{6,} instructions, [0-9]{5,} branches, 0 different$'

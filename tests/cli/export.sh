@@ -83,8 +83,7 @@ test_every_format_reads_every_kind_of_input() {
 
 test_a_pt_trace_gives_bolt_the_branches_that_ran() {
 	local tools=$BUILD_DIR/tests/tools program=$BUILD_DIR/tests/programs/known-path visit format
-	[[ -x $tools/pt-steps && ! ${WITHOUT_LIBIPT:-} && $(uname -m) == x86_64 ]] ||
-		skip "this needs libipt and x86-64"
+	need_pt_flow
 	env -i "$tools/pt-steps" 500 "$program" 7 >known.pt
 	"$tools/pt-wrap" 1001 maps <known.pt >known.data
 	visit=$(nm "$program" | awk '$3 == "visit" { sub(/^0+/, "", $1); print $1 }')

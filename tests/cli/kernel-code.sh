@@ -2,12 +2,13 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2016 # the assembler's and jq's
 # A recorded kernel's conditionals, from its vmlinux or a saved kcore.
+# shellcheck source=tests/lib/x86.sh
+source "$ROOT/tests/lib/x86.sh"
 
 MOVED=0xffffffff9a000000
 
 # link_kernel FILE ADDRESS HOOK RETURN: in record.txt, `entry` is called, passes a conditional at +7, takes one at +9, and returns.
 link_kernel() {
-	[[ $(uname -m) == x86_64 ]] || skip "this needs an assembler for x86-64"
 	as -o kernel.o <<-END
 		.globl _text
 		_text: .org 0x10

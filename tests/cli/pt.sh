@@ -17,14 +17,6 @@ bytes() {
 	done
 }
 
-need_x86() {
-	[[ $(uname -m) == x86_64 ]] || skip "this needs an x86-64 machine"
-}
-
-need_libipt() {
-	[[ ! ${WITHOUT_LIBIPT:-} ]] || skip "this build cannot follow a trace through its code"
-}
-
 # Prints "FROM TO" for each branch in `out`.
 pairs() {
 	jq -r '.branches[]? | "\(.from.addr) \(.to.addr)"' out
@@ -37,8 +29,7 @@ path() {
 }
 
 link_program() {
-	need_x86
-	need_libipt
+	need_pt_flow
 	as "$ROOT/tests/data/pt-path.s" -o program.o
 	ld -Ttext=0x1000 program.o -o program
 }
@@ -53,14 +44,14 @@ follow() {
 
 # step_known_path PSB-PERIOD ROUNDS: writes known.data, and what really ran in `branches`.
 step_known_path() {
-	need_x86
-	need_libipt
+	need_pt_flow
 	env -i "$TOOLS/pt-steps" "$1" "$BUILD_DIR/tests/programs/known-path" "$2" >known.pt
 	"$TOOLS/pt-wrap" 1001 maps <known.pt >known.data
 }
 
 # expect_libipts_packets RAW [FILE]: FILE holds the stream RAW. libipt 2.0 lacks three of our fields.
 expect_libipts_packets() {
+	need_libipt
 	"$TOOLS/pt-libipt" "$1" >theirs
 	run "$BRANCHSNOOP" decode pt --json "${2:-$1}"
 	expect_status 0
@@ -105,7 +96,7 @@ test_each_cpu_is_a_stream_of_its_own() {
 
 # This trace has the erratum that puts a FUP in a PSB's group while tracing is off.
 test_a_real_trace_without_its_code_gives_each_target() {
-	need_libipt
+	need_pt_flow
 	need_corpus
 	run "$BRANCHSNOOP" report -i "$CORPUS/pt/skylake-auxtrace.data" --raw --json --limit 1
 	expect_status 0
@@ -115,6 +106,7 @@ test_a_real_trace_without_its_code_gives_each_target() {
 }
 
 test_seeded_packets_are_libipts() {
+	need_libipt
 	local seed
 	for seed in 1 2 3; do
 		"$TOOLS/pt-stream" "$seed" 20000 >seeded.pt
@@ -124,6 +116,7 @@ test_seeded_packets_are_libipts() {
 }
 
 test_records_of_perf_data_join_without_their_padding() {
+	need_libipt
 	local size
 	"$TOOLS/pt-stream" 4 5000 >seeded.pt
 	# The last record's padding cannot be told from PAD packets, so that record has 8 bytes.
@@ -142,7 +135,7 @@ test_a_threads_trace_belongs_to_its_process() {
 }
 
 test_a_whole_cpus_trace_is_not_given_to_one_process() {
-	need_libipt
+	need_pt_flow
 	bytes "$START 2d 34 12" | "$TOOLS/pt-wrap" --whole-cpu 64 >cpu.data
 	run "$BRANCHSNOOP" trace -i cpu.data --json
 	expect_jq 'map(select(.kind == "hit") | [.cpu, .pid]) == [[0, null]]'

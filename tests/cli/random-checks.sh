@@ -4,9 +4,16 @@
 
 STEPS=$BUILD_DIR/tests/tools/why-steps
 
+# No request has that number, and no process that id: a kernel says so, and qemu-user gives ENOSYS.
+need_ptrace() {
+	/usr/bin/python3 -c 'import ctypes, errno
+ctypes.CDLL(None, use_errno=True).ptrace(-1, 0, 0, 0)
+exit(ctypes.get_errno() == errno.ENOSYS)' || skip "single-stepping needs ptrace, which qemu-user lacks"
+}
+
 # random_checks SEED FUNCTIONS BUILD...: leaves the last build in ./program.
 random_checks() {
-	[[ $(uname -m) == x86_64 ]] || skip "the programs are built for x86-64"
+	need_ptrace
 	run "$ROOT/tests/lib/random_checks.py" "$STEPS" "$@"
 	expect_status 0
 }

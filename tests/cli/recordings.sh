@@ -329,8 +329,9 @@ test_the_entry_that_skylake_repeats_is_removed_and_a_loops_is_not() {
 	run "$BRANCHSNOOP" trace --json --raw -i all.data
 	expect_hits 'all(.branches | length == 3)'
 	hide_labels
+	objcopy -N _Z5parsei.cold app # BOLT 19 refuses a cold part without its function
 	"$BRANCHSNOOP" export -i all.data -o app.bolt 2>err
-	run /usr/lib/llvm-16/bin/perf2bolt --pa -p app.bolt -o app.fdata app
+	run llvm_tool perf2bolt --pa -p app.bolt -o app.fdata app
 	expect_out 'traces mismatching disassembled function contents: 0'
 }
 
@@ -404,7 +405,7 @@ test_spe_samples_find_their_tasks() {
 }
 
 test_a_cpus_pt_trace_follows_its_tasks() {
-	[[ ! ${WITHOUT_LIBIPT:-} ]] || skip "this build cannot follow a trace through its code"
+	need_pt_flow
 	record_turns pt time
 	expect_eq "$(tasks -i a.data)" "100/101 leaf, 200/200 leaf, 100/100 leaf"
 	record_turns pt nothing

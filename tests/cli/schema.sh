@@ -60,7 +60,7 @@ test_decode() {
 }
 
 test_decode_pt() {
-	[[ -x $TOOLS/pt-stream ]] || skip "this needs libipt"
+	need_libipt
 	"$TOOLS/pt-stream" 1 20000 >trace.pt
 	printf '\x02' >>trace.pt
 	json decode pt trace.pt | distinct_shapes >pt.json

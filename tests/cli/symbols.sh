@@ -126,7 +126,7 @@ test_stubs_are_named_as_a_disassembler_names_them() {
 	while read -r target flags; do
 		# shellcheck disable=SC2086 # several words
 		clang --target="$target" -O1 -fPIC -shared -nostdlib -Wl,--build-id $flags a.c -o a.so
-		llvm-objdump-16 -d a.so | sed -n 's/^\(.*\) <\([a-z]*@plt\)>:$/\1 \2/p' >stubs
+		llvm_tool llvm-objdump -d a.so | sed -n 's/^\(.*\) <\([a-z]*@plt\)>:$/\1 \2/p' >stubs
 		expect_eq "$(wc -l <stubs)" 2 "the number of stubs"
 		describe "${target%%-*}" <<-'END'
 			import sys
@@ -139,7 +139,7 @@ test_stubs_are_named_as_a_disassembler_names_them() {
 		expect_eq "$(tasks -i a.data | sed 's|1/1 ||g')" "$(awk '{ print $2 }' stubs | paste -sd, | sed 's/,/, /')" \
 			"$target $flags"
 	done <<-'END'
-		x86_64-linux -fuse-ld=bfd
+		x86_64-linux-gnu -fuse-ld=bfd
 		x86_64-linux -fuse-ld=lld
 		i686-linux -fuse-ld=lld
 		aarch64-linux -fuse-ld=lld

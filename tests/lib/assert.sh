@@ -90,3 +90,13 @@ need_corpus() {
 	CORPUS=${BRANCHSNOOP_CORPUS:-$ROOT/../shared/corpus}
 	[[ -d $CORPUS ]] || skip "no recordings at $CORPUS: set BRANCHSNOOP_CORPUS to their folder"
 }
+
+# The tools that link with libipt are built only where there is one, which is never on arm64.
+need_libipt() {
+	[[ -x $BUILD_DIR/tests/tools/pt-stream ]] || skip "this needs libipt, which Debian has for x86 alone"
+}
+
+need_pt_flow() {
+	need_libipt
+	[[ ! ${WITHOUT_LIBIPT:-} ]] || skip "this build cannot follow a trace through its code"
+}

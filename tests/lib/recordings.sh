@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 # What the tests of other tools' files share: a small program, and recordings of it.
+# shellcheck source=tests/lib/x86.sh
+source "$ROOT/tests/lib/x86.sh"
 
 # Runs the Python on standard input, with all of perfdata.py at hand.
 describe() {
@@ -49,4 +51,9 @@ NAMELESS_ROWS='1 ?>?, 1 ?>?, 1 ?>?'
 tasks() {
 	"$BRANCHSNOOP" trace --json --no-lines "$@" 2>err | jq -rs 'map(select(.kind == "hit") |
 		"\(.pid)/\(.tid) \(.branches[-1].to.symbol)") | join(", ")'
+}
+
+# llvm_tool NAME ARGUMENT...: of the newest LLVM that has it.
+llvm_tool() {
+	"$(printf '%s\n' /usr/lib/llvm-*/bin/"$1" | sort -V | tail -n 1)" "${@:2}"
 }

@@ -40,10 +40,13 @@ qemu_version() {
 	"$qemu_system" --version | awk -F '[ .]' 'NR == 1 { print 100 * $4 + $5 }'
 }
 
+check_architecture() {
+	[[ $arch == arm64 || $HOSTTYPE == x86_64 ]] ||
+		refuse "the guest runs this host's programs, so the host must be x86-64"
+}
+
 check_qemu() {
 	[[ $arch != arm64 ]] || return 0
-	[[ $HOSTTYPE == x86_64 ]] ||
-		refuse "the guest runs this host's programs, so the host must be x86-64" || return
 	[[ $(qemu_version) =~ ^(702|90[12]|10..)$ ]] ||
 		refuse "the branch recorder is written for QEMU 7.2 and 9.1 to 10; use Debian 12 or 13"
 }
@@ -55,5 +58,5 @@ check_namespaces() {
 }
 
 check_host() {
-	check_programs && check_qemu && check_namespaces
+	check_architecture && check_programs && check_qemu && check_namespaces
 }
