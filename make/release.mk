@@ -13,5 +13,5 @@ deb: dist
 	$(Q)tools/packaging/make-deb $(TARBALL)
 
 check-release:
-	$(Q)tools/setup build test lab static release
+	$(Q)tools/setup build test lab arm64 static release
 	$(Q)BUILD=$(BUILD) tests/run release
