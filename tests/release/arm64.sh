@@ -47,6 +47,6 @@ test_the_package_the_static_binary_and_the_demo_work() {
 	expect_it_to_work /empty /branchsnoop /busybox
 	in_root system 'make -C /src demo'
 	expect_status 0
-	expect_out '-> array_map_alloc_check'
+	expect_out '-> array_map_alloc_check\+0x.* cond'
 	expect_out 'decided in fs_param_is_u32'
 }
