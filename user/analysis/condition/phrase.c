@@ -179,6 +179,10 @@ const struct phrase *phrase_masked(struct wording *wording, const struct phrase 
 
 	if (!phrase)
 		return NULL;
+	/* On arm64 a function widens its own narrow arguments, which the source does not say. */
+	if (phrase->size < 4 && !phrase->is_signed && !phrase->is_untyped &&
+	    mask == low_bytes(UINT64_MAX, phrase->size))
+		return phrase;
 	if (bytes >= 4 && others <= INT32_MAX && mask > INT32_MAX && others)
 		return combine(wording, TERM_AND, bytes, phrase,
 			       prefixed(wording, EXPR_COMPLEMENT,
