@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "base/boot_cache.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/map.h"
 
 struct cache_header {
@@ -131,7 +133,8 @@ void boot_cache_put(const char *name, uint64_t key, const void *bytes, size_t si
 	snprintf(descriptor, sizeof(descriptor), "/proc/self/fd/%d", fd);
 	if (fd >= 0 && writev(fd, parts, 2) == (ssize_t)(sizeof(header) + size)) {
 		unlinkat(folder, name, 0);
-		linkat(AT_FDCWD, descriptor, folder, name, AT_SYMLINK_FOLLOW);
+		if (linkat(AT_FDCWD, descriptor, folder, name, AT_SYMLINK_FOLLOW))
+			log_debug("cannot cache %s: %s", name, strerror(errno));
 	}
 	if (fd >= 0)
 		close(fd);
