@@ -66,7 +66,9 @@ lend_compilers() {
 	for path in /usr/lib/gcc-cross/aarch64-linux-gnu/*/cc1; do
 		[[ -e $path ]] || continue
 		lend "$1" "${path/gcc-cross/gcc}" "$path"
-		mount --mkdir --bind -o ro "${path%/*}" "$1${path%/*}" # its own headers
+		# It looks for gcc's headers here. A link stays, so make finds them from a guest too.
+		mkdir -p "$1${path%/*/*}"
+		ln -sfT "$(dirname "${path/gcc-cross/gcc}")" "$1${path%/*}"
 	done
 	for path in /usr/lib/llvm-*/bin/clang /usr/bin/aarch64-linux-gnu-as; do
 		lend "$1" "$path" "$path"
