@@ -23,6 +23,9 @@ struct task_syscall {
  * argument; all else can still be read at the stop on exit. */
 int task_syscall_read(pid_t task, struct task_syscall *call);
 
+/* The same at a signal's stop. The number is -1 unless the task has just come out of a call. */
+int task_syscall_read_at_signal(pid_t task, struct task_syscall *call);
+
 /* The rest are for the stop on exit, and take the @call that was read on entry. */
 
 /* Sets *@result, which is -errno for a failure in a 32-bit call too. */

@@ -8,6 +8,8 @@
 #include <sys/uio.h>
 #include <sys/user.h>
 
+#define SVC_0 0xd4000001U
+
 enum {
 	NUMBER_REGISTER = 8,
 	/* Of a 32-bit task. */
@@ -65,6 +67,17 @@ int task_syscall_read(pid_t task, struct task_syscall *call)
 	for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
 		call->arguments[i] = is_32_bit ? regs.narrow[i] : regs.wide.regs[i];
 	return 0;
+}
+
+/* By now the kernel has forgotten the call, so the instruction before has to tell. */
+int task_syscall_read_at_signal(pid_t task, struct task_syscall *call)
+{
+	int code = task_syscall_read(task, call);
+
+	if (!code && !call->is_32_bit &&
+	    (uint32_t)ptrace(PTRACE_PEEKTEXT, task, call->pc - 4, 0) != SVC_0)
+		call->number = -1;
+	return code;
 }
 
 int task_syscall_result(pid_t task, const struct task_syscall *call, int64_t *result)

@@ -42,6 +42,11 @@ int task_syscall_read(pid_t task, struct task_syscall *call)
 	return 0;
 }
 
+int task_syscall_read_at_signal(pid_t task, struct task_syscall *call)
+{
+	return task_syscall_read(task, call);
+}
+
 int task_syscall_result(pid_t task, const struct task_syscall *call, int64_t *result)
 {
 	struct user_regs_struct regs;

@@ -312,7 +312,8 @@ static bool read_fault(struct tracee *tracee, int signal, struct failure *failur
 
 	if ((signal != SIGBUS && signal != SIGSEGV) ||
 	    ptrace(PTRACE_GETSIGINFO, tracee->tid, 0, &info) || info.si_code <= 0 ||
-	    task_syscall_read((pid_t)tracee->tid, &tracee->call) || tracee->call.number >= 0)
+	    task_syscall_read_at_signal((pid_t)tracee->tid, &tracee->call) ||
+	    tracee->call.number >= 0)
 		return false;
 	*failure = (struct failure){ .time_ns = now_ns(),
 				     .tid = tracee->tid,
