@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR BSD-2-Clause
 #include "analysis/callchain.h"
 
+#include "symbol/catalog.h"
 #include "symbol/machine.h"
 #include "symbol/role.h"
 
@@ -30,8 +31,10 @@ static void add_call(struct sample *sample, struct branch_buffer *buffer, uint64
 		     uint64_t to)
 {
 	struct branch call = { .from = from, .to = to, .type = BRANCH_CALL, .entries = 1 };
+	struct catalog *catalog = machine_catalog(sample->machine);
+	const struct edge *edge = machine_edge(sample->machine, sample->pid, from, to);
 
-	call.edge = machine_edge(sample->machine, sample->pid, from, to);
+	call.edge = catalog_edge(catalog, catalog_return_site(catalog, edge->from), edge->to);
 	vec_push(buffer, call);
 }
 

@@ -194,6 +194,20 @@ struct site *catalog_site(struct catalog *catalog, struct image *image, uint64_t
 	return site;
 }
 
+struct site *catalog_return_site(struct catalog *catalog, const struct site *site)
+{
+	struct site *twin = map_get(&catalog->sites, (uintptr_t)site, 0);
+
+	if (!twin) {
+		twin = arena_copy(&catalog->places, site, sizeof(*site));
+		twin->source = NULL;
+		twin->is_return_address = true;
+		map_put(&catalog->sites, (uintptr_t)site, 0, twin);
+	}
+	twin->symbol = site->symbol;
+	return twin;
+}
+
 struct edge *catalog_edge(struct catalog *catalog, struct site *from, struct site *to)
 {
 	struct edge *edge = map_get(&catalog->edges, (uintptr_t)from, (uintptr_t)to);

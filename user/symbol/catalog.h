@@ -41,6 +41,8 @@ struct image *catalog_find_build(const struct catalog *catalog, const struct bui
 /* The site of @addr, in an @image loaded at @base. NULL and 0 where nothing is mapped. */
 struct site *catalog_site(struct catalog *catalog, struct image *image, uint64_t base,
 			  uint64_t addr);
+/* The twin of @site that is a return address. */
+struct site *catalog_return_site(struct catalog *catalog, const struct site *site);
 struct edge *catalog_edge(struct catalog *catalog, struct site *from, struct site *to);
 
 #endif

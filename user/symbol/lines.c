@@ -129,6 +129,6 @@ static const struct source_place *look_up(struct image *image, uint64_t offset)
 const struct source_place *site_source(struct site *site)
 {
 	if (!site->source)
-		site->source = look_up(site->image, site->offset);
+		site->source = look_up(site->image, site->offset - site->is_return_address);
 	return site->source->line ? site->source : NULL;
 }

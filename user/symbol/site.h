@@ -30,6 +30,7 @@ struct site {
 	const struct symbol *symbol; /* or NULL */
 	const struct source_place *source; /* a cache for symbol/lines.h */
 	enum code_kind kind;
+	bool is_return_address; /* it stands for the call before it, whose line it has */
 	uint8_t role; /* a cache for symbol/role.h; 0 until asked */
 	uint8_t thunk; /* the same for code/thunk.h */
 };
