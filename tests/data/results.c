@@ -123,6 +123,13 @@ APART int pass_on(int number)
 	return keeper(number);
 }
 
+APART int weigh(int grams)
+{
+	if (grams < 3 || grams > 8)
+		return -6;
+	return (int)(sink = grams);
+}
+
 static void *place_orders(void *unused)
 {
 	for (int i = 0; i < 10; i++) {
@@ -161,6 +168,7 @@ int main(int argc, char **argv)
 		sink = !name_of(i) + is_even(i) + 1000;
 		sink = by_table(i);
 		sink = pass_on(i);
+		sink = weigh(i);
 		if (!setjmp(way_out))
 			sink += may_jump(i);
 		use_libc();

@@ -27,3 +27,29 @@ test_subtle_failures() {
 test_plain_failures() {
 	each_failure check_command "${PLAIN_FAILURES[@]}"
 }
+
+# prctl_of OPTION: 50 is PR_SVE_SET_VL, and no kernel has 44 on arm64.
+prctl_of() {
+	guest_cc gcc -x c -o "$SHARE/ask" - <<<"#include <sys/prctl.h>
+		int main(void) { return prctl($1, 32, 0, 0, 0) < 0; }"
+	guest 'branchsnoop why --json -x EINVAL syscall:prctl -- ./ask'
+}
+
+test_a_switch_names_its_value() {
+	prctl_of 44
+	expect_jq ".[0].outcomes[0].paths[0].decided_at | [.file, .line, .expression] ==
+		[\"kernel/sys.c\", $(source_line kernel/sys.c '^SYSCALL_DEFINE5\(prctl' 'switch \(option\)'), \"option == 44\"]"
+}
+
+if [[ $MACHINE == arm64 ]]; then
+	test_a_missing_feature_is_not_blamed_on_the_caller() {
+		prctl_of 50
+		expect_jq '.[0].outcomes[0].paths[0] | .chain[-1].function == "sve_set_current_vl" and .decided_at.reason == "patched"'
+	}
+
+	test_a_call_stack_has_the_lines_of_its_calls() {
+		guest 'branchsnoop trace --json --source callchain array_map_alloc_check -- bad-map'
+		expect_hits ".[0].branches[] | select(.to.symbol == \"do_el0_svc\") | .from.line ==
+			$(source_line arch/arm64/kernel/entry-common.c 'do_el0_svc\(regs\)')"
+	}
+fi

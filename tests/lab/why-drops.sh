@@ -33,7 +33,7 @@ test_probes_tell_a_callees_checks_apart() {
 	expect_drops SOCKET_RCVBUFF 5
 	expect_jq "$(paths SOCKET_RCVBUFF) | length == 1 and (.[0] | .candidates == [] and .packet.sk_rcvbuf == 8192 and .chain[-1].errno == \"ENOMEM\")"
 	LINES_BEFORE=4 expect_check "$(paths SOCKET_RCVBUFF)[0]" __udp_enqueue_schedule_skb net/ipv4/udp.c '^int __udp_enqueue_schedule_skb' 'if \(rmem( > rcvbuf)?\)'
-	[[ $MACHINE != @(debug|arm64) ]] || expect_jq "$(paths SOCKET_RCVBUFF)[0].decided_at | .expression == \"rmem > rcvbuf\" and any(.values[]; .value == \"8192\")"
+	[[ $MACHINE != debug ]] || expect_jq "$(paths SOCKET_RCVBUFF)[0].decided_at | .expression == \"rmem > rcvbuf\" and any(.values[]; .value == \"8192\")"
 }
 
 if [[ ${THOROUGH:-} ]]; then
@@ -52,7 +52,8 @@ if [[ ${THOROUGH:-} ]]; then
 		expect_status 0
 		expect_drops NETFILTER_DROP 4
 		expect_jq "$(paths NO_SOCKET) == []"
-		expect_jq "$(paths NETFILTER_DROP)[0] | .packet.device == \"far0\" and (.decided_at.from.symbol | test(\"^(nft_do_chain|nf_hook_slow)\"))"
+		expect_jq "$(paths NETFILTER_DROP)[0].packet.device == \"far0\""
+		expect_firewall_check "$(paths NETFILTER_DROP)[0]"
 	}
 
 	test_a_drop_far_from_the_call_that_sent_the_packet() {

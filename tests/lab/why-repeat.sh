@@ -23,7 +23,7 @@ test_the_program_cannot_tell() {
 test_only_refusals_are_repeated() {
 	guest 'branchsnoop why --json -- unaware close'
 	expect_jq '.[0] | [.explained.syscall, .repeats, .certain, .outcomes[0].paths[0].decided_at.kind] == ["close", 0, false, "callee"]'
-	expect_jq '.[0].next_command == "branchsnoop why --wide -x EBADF syscall:close -- unaware close"'
+	expect_jq '.[0].next_command | test("^branchsnoop why --wide( --rerun 8)? -x EBADF syscall:close -- unaware close$")'
 	guest 'branchsnoop why --json --repeat never -- mkdir /proc'
 	expect_jq '.[0] | [.explained.errno, .repeats, .method, .outcomes[0].paths[0].decided_at.kind] == ["EEXIST", 0, "none", "callee"]'
 }

@@ -23,7 +23,7 @@ expect_certain() {
 }
 
 expect_the_firewall() {
-	expect_jq "$PATH_OF.decided_at | .kind == \"branch\" and (.from.symbol | test(\"^(nft_do_chain|nf_hook_slow)\"))"
+	expect_firewall_check "$PATH_OF"
 }
 
 test_a_refused_connection() {
@@ -111,6 +111,6 @@ if [[ ${THOROUGH:-} ]]; then
 
 	test_a_later_failure_goes_before_a_sockets() {
 		guest 'branchsnoop why --json -- sh -c "traffic poll 127.0.0.1; rmdir /proc"'
-		expect_jq '.[0].explained | .via == "return" and .syscall == "rmdir"'
+		expect_jq '.[0].explained | .via == "return" and (.syscall | IN("rmdir", "unlinkat"))'
 	}
 fi

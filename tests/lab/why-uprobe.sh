@@ -92,6 +92,12 @@ if [[ ${THOROUGH:-} && $MACHINE == @(default|arm64) ]]; then
 	test_clang_without_optimisation() { check_build clang -O0; }
 	test_clang() { check_build clang -O2; }
 
+	test_one_comparison_for_two_causes_gives_two_rows() {
+		build gcc -O2
+		ask weigh -x any
+		expect_jq '.[0].outcomes[0].paths | map([.decided_at.expression, .count]) == [["grams < 3", 3], ["grams > 8", 1]]'
+	}
+
 	# The next call has the same stack as the one that jumped away, and is no part of it.
 	test_a_jump_to_a_function_without_probes() {
 		build gcc -O2

@@ -109,7 +109,11 @@ if [[ ${THOROUGH:-} ]]; then
 	}
 
 	test_netlink_in_a_running_process() {
-		guest 'vias routes & trap "kill $!" EXIT; branchsnoop why --json -n 300 -p $!'
+		afterwards 'kill $(</tmp/vias.pid)'
+		guest_raw 'vias routes >/dev/null 2>&1 & echo $! >/tmp/vias.pid' </dev/null
+		start_tracer 'why --json -p $(</tmp/vias.pid)'
+		wait_for 'followed to its end' err
+		stop_tracer INT
 		expect_decided_in 'rtm_to_fib_config|fib_table_insert' recurrence
 	}
 
@@ -161,6 +165,10 @@ if [[ ${THOROUGH:-} ]]; then
 	}
 
 	test_a_32_bit_call() {
+		[[ $GUEST_ARCH == x86_64 ]] || {
+			skip_check "only on x86-64 can a 64-bit program make a 32-bit call"
+			return
+		}
 		ask '-- vias compat' return '"ENOTDIR"'
 		expect_explained '[.syscall, .number, .compat, .path] == ["mkdir", 39, true, "/dev/null/x"]'
 		expect_jq "$CHAIN | any(test(\"^link_path_walk\"))"

@@ -43,3 +43,10 @@ expect_too_many_probes() {
 		LINES_BEFORE=1 expect_check "$1" neigh_timer_handler net/core/neighbour.c '^static void neigh_timer_handler' '>= neigh_max_probes'
 	fi
 }
+
+# expect_firewall_check PATH: on arm64 two checks of the verdict lead to the drop.
+expect_firewall_check() {
+	local checks=.decided_at
+	[[ $GUEST_ARCH != arm64 ]] || checks='.decided_at, .candidates[]'
+	expect_jq "$1 | any($checks; .kind == \"branch\" and (.from.symbol | test(\"^(nft_do_chain|nf_hook_slow)\")))"
+}

@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A kernel has this function if it has kprobe.multi. */
+#define KPROBE_MULTI_SYMBOL "register_fprobe_ips"
+
 enum target_kind {
 	TARGET_ENTRY,
 	TARGET_EXIT,

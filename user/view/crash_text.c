@@ -96,6 +96,8 @@ static void write_headline(struct pen pen, const struct crash *crash)
 	if (crash->signal == SIGSEGV && crash->code == SEGV_ACCERR &&
 	    crash->kind != CRASH_STACK_OVERFLOW)
 		write_text(pen.out, ", whose mapping forbids that");
+	if (crash->signal == SIGBUS && crash->code == BUS_ADRALN && !crash->refusal)
+		write_text(pen.out, ", which is misaligned");
 	if (crash->refusal)
 		write_text(pen.out, crash->refusal == REFUSED_LANDING
 					    ? ", which is no landing pad"

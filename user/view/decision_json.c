@@ -83,7 +83,8 @@ void json_decision_site(struct json *json, const char *key, const struct decisio
 	static const char *const doubts[] = {
 		[DOUBT_UNREADABLE] = "unreadable", [DOUBT_UNSEEN] = "unseen",
 		[DOUBT_NO_FIT] = "no_fit",	   [DOUBT_AMBIGUOUS] = "ambiguous",
-		[DOUBT_COMPUTED] = "computed",	   [DOUBT_UNCONDITIONAL] = "unconditional"
+		[DOUBT_COMPUTED] = "computed",	   [DOUBT_UNCONDITIONAL] = "unconditional",
+		[DOUBT_PATCHED] = "patched"
 	};
 
 	json_open_object(json, key);

@@ -138,6 +138,8 @@ static void write_headline(struct page *page, const char *verb, const struct dec
 		[DOUBT_COMPUTED] = "no branch decides it; it is loaded or computed at ",
 		[DOUBT_UNCONDITIONAL] =
 			"no branch decides it; it is an argument, or always the same",
+		[DOUBT_PATCHED] =
+			"a static key or a feature of the CPU decides it; the kernel has patched that check out",
 	};
 	struct pen pen = page->pen;
 
@@ -164,9 +166,10 @@ static void write_instructions(struct pen pen, enum color color, const struct ch
 	pen_color(pen, color);
 	write_format(pen.out, "%s%s%s   %s", text.compare, text.compare[0] ? " ; " : "",
 		     text.instruction,
-		     is_select	       ? "chosen without a jump"
-		     : check->is_taken ? "taken"
-				       : "not taken");
+		     is_select		      ? "chosen without a jump"
+		     : !check->is_conditional ? "the jump of a switch"
+		     : check->is_taken	      ? "taken"
+					      : "not taken");
 	pen_color(pen, COLOR_PLAIN);
 }
 

@@ -82,7 +82,8 @@ char *next_command(const struct subject *subject, const struct why_plan *plan,
 	return command;
 }
 
-char *wide_command(const struct subject *subject, const struct failure *failure)
+char *wide_command(const struct subject *subject, const struct failure *failure,
+		   struct machine *machine)
 {
 	char *command = NULL;
 	size_t size;
@@ -91,6 +92,9 @@ char *wide_command(const struct subject *subject, const struct failure *failure)
 	if (!out)
 		return NULL;
 	fputs("branchsnoop why --wide", out);
+	/* Such a kernel shows one function a run. */
+	if (subject->options.live.command && !machine_kernel_address(machine, KPROBE_MULTI_SYMBOL))
+		fputs(" --rerun 8", out);
 	put_option(out, "-x", error_code_name(failure->result));
 	if (failure->name)
 		fprintf(out, " syscall:%s", failure->name);

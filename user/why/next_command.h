@@ -12,7 +12,8 @@ char *next_command(const struct subject *subject, const struct why_plan *plan,
 		   const struct frontiers *earlier, const struct frontier *frontier);
 
 /* The command that explains @failure, or one like it, with every function armed. */
-char *wide_command(const struct subject *subject, const struct failure *failure);
+char *wide_command(const struct subject *subject, const struct failure *failure,
+		   struct machine *machine);
 
 /* The one that has probes on the checks that may have dropped a packet; likewise. */
 char *drops_command(const struct subject *subject);

@@ -323,7 +323,8 @@ static void make_answer(struct why *why)
 
 	if (frontier && round->observer->ops == &gentle_observer &&
 	    round->failures.chosen.via == CAME_BY_RETURN && !round->failures.chosen.is_32_bit)
-		why->next_command = wide_command(subject, &round->failures.chosen);
+		why->next_command =
+			wide_command(subject, &round->failures.chosen, round->observer->machine);
 	else if (frontier && subject->kind != SUBJECT_RECORDING)
 		why->next_command = next_command(subject, &round->plan, &why->frontiers, frontier);
 	why->answer = (struct answer){

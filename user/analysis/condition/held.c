@@ -14,6 +14,7 @@ struct condition_reading {
 	struct valuation valuation;
 	unsigned int check_step;
 	bool has_stale_values;
+	uint32_t choice; /* as in struct held_condition */
 	VEC(struct seen_value) values;
 };
 
@@ -103,23 +104,46 @@ static enum verdict select_verdict(const struct condition_reading *reading,
 	return if_false == VERDICT_FAILS ? VERDICT_HOLDS : VERDICT_FAILS;
 }
 
-/* `index == N`, if only one entry of a jump table leads where it went. */
-static const struct term *table_condition(struct terms *terms, const struct traced_step *step)
+/* The entry that a jump table's jump has loaded. It is the address itself, or a distance that is
+ * extended, scaled and added to a constant. */
+static const struct term *table_entry(const struct term *target)
+{
+	while (target && target->kind != TERM_LOAD) {
+		bool is_binary = target->kind >= TERM_MULTIPLY;
+
+		if (target->kind < TERM_LOW ||
+		    (is_binary ? !target->a->is_constant && !target->b->is_constant
+			       : target->kind > TERM_SIGN_EXTEND))
+			return NULL;
+		target = is_binary && target->a->is_constant ? target->b : target->a;
+	}
+	return target;
+}
+
+/* `index == N`, if only one entry of a jump table leads where it went, or the index was seen. */
+static const struct term *table_condition(struct condition_reading *reading,
+					  const struct traced_step *step)
 {
 	const struct vertex *jump = step->move->from->vertex;
-	size_t entries = 0, index = 0;
+	const struct term *entry = table_entry(step->pointer);
+	struct terms *terms = reading->wording.terms;
+	struct sum sum = entry ? sum_of(entry->a) : (struct sum){ 0 };
+	uint64_t entries = 0, index = 0;
 
-	if (!step->pointer || step->pointer->kind != TERM_LOAD)
+	if (sum.count != 1 || sum.addends->scale != entry->bytes)
 		return NULL;
 	for (size_t i = 0; i < jump->target_count; i++)
 		if (jump->targets[i] == step->move->to && !entries++)
 			index = i;
 
-	struct sum sum = sum_of(step->pointer->a);
+	const struct term *chooser = sum.addends->term;
 
-	if (entries != 1 || sum.count != 1 || sum.addends->scale != WORD_BYTES)
+	if (entries > 1 && valuation_get(&reading->valuation, chooser, chooser->bytes, &index) &&
+	    index < jump->target_count && jump->targets[index] == step->move->to)
+		reading->choice = (uint32_t)index + 1;
+	else if (entries != 1)
 		return NULL;
-	return term_compare(terms, IS_EQUAL, false, sum.addends->term->bytes, sum.addends->term,
+	return term_compare(terms, IS_EQUAL, false, chooser->bytes, chooser,
 			    term_constant(terms, index, WORD_BYTES));
 }
 
@@ -143,8 +167,7 @@ static enum verdict verdict_on(const struct condition_reading *reading, const st
 }
 
 /* Of `a || b`, which holds, only the side that the values show to hold. */
-static const struct expr *part_that_held(const struct condition_reading *reading,
-					 const struct expr *expr)
+static const struct expr *part_that_held(struct condition_reading *reading, const struct expr *expr)
 {
 	if (expr->kind != EXPR_EITHER && expr->kind != EXPR_BOTH)
 		return expr;
@@ -154,11 +177,15 @@ static const struct expr *part_that_held(const struct condition_reading *reading
 	if (expr->kind == EXPR_BOTH)
 		return expr_binary(reading->wording.arena, EXPR_BOTH, part_that_held(reading, a),
 				   part_that_held(reading, b));
-	if (verdict_on(reading, a) == VERDICT_HOLDS || verdict_on(reading, b) == VERDICT_FAILS)
-		return part_that_held(reading, a);
-	if (verdict_on(reading, b) == VERDICT_HOLDS || verdict_on(reading, a) == VERDICT_FAILS)
-		return part_that_held(reading, b);
-	return expr;
+
+	bool is_first =
+		verdict_on(reading, a) == VERDICT_HOLDS || verdict_on(reading, b) == VERDICT_FAILS;
+
+	if (!is_first && verdict_on(reading, b) != VERDICT_HOLDS &&
+	    verdict_on(reading, a) != VERDICT_FAILS)
+		return expr;
+	reading->choice = reading->choice * 3 + (is_first ? 1 : 2);
+	return part_that_held(reading, is_first ? a : b);
 }
 
 /* @made is where the condition around @expr was made, which counts unless @expr knows better. */
@@ -378,9 +405,8 @@ static struct held_condition describe(struct condition_reading *reading,
 {
 	struct wording *wording = &reading->wording;
 	const struct vertex *vertex = check->move->from->vertex;
-	const struct term *condition = vertex->target_count > 1
-					       ? table_condition(wording->terms, check)
-					       : check->condition;
+	const struct term *condition =
+		vertex->target_count > 1 ? table_condition(reading, check) : check->condition;
 	enum verdict verdict = check->move->is_taken ? VERDICT_HOLDS : VERDICT_FAILS;
 	struct held_condition held = { 0 };
 	uint64_t seen;
@@ -407,11 +433,12 @@ static struct held_condition describe(struct condition_reading *reading,
 	if (phrase && expr_weight(phrase->expr) <=
 			      (phrase->lacks_names ? HEAVIEST_WITH_OFFSETS : HEAVIEST_CONDITION)) {
 		held.expr = part_that_held(reading, phrase->expr);
+		held.choice = reading->choice;
 		find_parts(reading, phrase->expr, reading->check_step, &held);
 		held.lacks_names = phrase->lacks_names;
 		held.with_values = with_values(reading, held.expr);
 		add_values(reading, held.expr, held.expr);
-	} else if (!reading->has_stale_values) {
+	} else if (!reading->has_stale_values && vertex->target_count <= 1) {
 		if (is_sound &&
 		    effect_comparison(
 			    &wording->trace->steps.at[check->compare].move->from->vertex->effect) ==

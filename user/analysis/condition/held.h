@@ -25,6 +25,8 @@ struct held_condition {
 	const struct expr *with_values; /* the comparison with a value for each side; or NULL */
 	bool lacks_names; /* @expr has an offset where a member belongs */
 	bool picks_an_error; /* it is a select between two */
+	/* Which part of the check the values picked for @expr; 0 if it holds whatever they were. */
+	uint32_t choice;
 	const struct seen_value *values;
 	size_t value_count;
 	uint64_t parts[MOST_HELD_PARTS]; /* where the comparisons of @expr were made; then 0 */

@@ -124,8 +124,8 @@ static void take_step(struct symbolic_trace *trace, const struct move *move)
 {
 	const struct vertex *vertex = move->from->vertex;
 	struct symbolic_state *state = &trace->state;
-	bool has_own_test = effect_tests_itself(&vertex->effect) ||
-			    effect_spreads_sign(&vertex->effect) || vertex->target_count > 1;
+	bool has_own_test =
+		effect_tests_itself(&vertex->effect) || effect_spreads_sign(&vertex->effect);
 	struct traced_step step = { move, .compare = has_own_test ? trace->terms.step
 								  : state->flags.step };
 

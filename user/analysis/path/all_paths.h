@@ -18,6 +18,10 @@ void all_paths_free(struct all_paths *all_paths);
 /* True if, however the function gets to the conditional of @move, going that way gives @result. */
 bool is_conclusive(const struct graph *graph, const struct move *move, struct value result);
 
+/* True if code that nothing leads to could give another @result. The kernel has then patched a
+ * check into a nop or a jump, for a static key or a feature of the CPU. */
+bool has_patched_check(const struct graph *graph, struct value result);
+
 /* If the function at @callee has but one result, marks @graph's calls of it as constants. Returns
  * whether that is news. */
 bool learn_constant_callee(struct graph *graph, uint64_t callee);

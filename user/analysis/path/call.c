@@ -188,7 +188,7 @@ struct call *call_from_hit(const struct sample *hit, struct cleaner *cleaner)
 	return call;
 }
 
-/* These three recurse, as deep as the probes follow calls. */
+/* These recurse, as deep as the probes follow calls. */
 
 uint64_t call_hash(const struct call *call)
 {
@@ -201,6 +201,24 @@ uint64_t call_hash(const struct call *call)
 			hash = hash_pair(hash, event->values->chose_from);
 		if (event->call)
 			hash = hash_pair(hash + event->call->returns_to, call_hash(event->call));
+	}
+	return hash;
+}
+
+uint64_t call_hash_of_values(const struct call *call)
+{
+	uint64_t hash = 0;
+
+	vec_for_each(event, &call->events) {
+		const struct probe_values *values = event->values;
+
+		for (unsigned int reg = 0; values && reg < MOST_REGISTERS; reg++)
+			hash = hash_pair(hash,
+					 values->known >> reg & 1 ? values->registers[reg] : 0);
+		if (values && values->has_memory)
+			hash = hash_pair(hash, values->memory);
+		if (event->call)
+			hash = hash_pair(hash, call_hash_of_values(event->call));
 	}
 	return hash;
 }

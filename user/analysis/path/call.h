@@ -44,6 +44,7 @@ struct call *call_add_callee(struct call *caller, uint64_t function, uint64_t re
 
 /* Equal for calls that have the same explanation. */
 uint64_t call_hash(const struct call *call);
+uint64_t call_hash_of_values(const struct call *call); /* which the first leaves out */
 
 struct call *call_copy(const struct call *call);
 void call_free(struct call *call); /* accepts NULL */

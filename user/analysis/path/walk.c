@@ -193,24 +193,31 @@ void walk_make(struct walk *walk, const struct graph *graph, const struct eviden
 	explore(&(struct explorer){ .walk = walk }, graph->entry, &state);
 }
 
-bool walk_can_differ(const struct graph *graph, const struct vertex *vertex, bool is_taken,
-		     const struct state *state, struct value result)
+bool walk_can_differ_from(const struct graph *graph, const struct vertex *first,
+			  const struct state *state, struct value result)
 {
 	struct evidence none;
 	struct walk walk = { .graph = graph, .evidence = &none };
 	struct explorer walker = { .walk = &walk, .expected = &result };
+
+	evidence_none(&none);
+	explore(&walker, first, state);
+	evidence_free(&none);
+	walk_free(&walk);
+	return walker.has_differed;
+}
+
+bool walk_can_differ(const struct graph *graph, const struct vertex *vertex, bool is_taken,
+		     const struct state *state, struct value result)
+{
 	struct value now = state_result(state);
 
 	if (is_taken && vertex->way_out != WAY_STAYS)
 		return vertex->way_out != WAY_RETURN || now.knowledge != KNOWN_CONSTANT ||
 		       !constants_agree(now, result);
-	if (!is_taken && !vertex->next)
-		return false;
-	evidence_none(&none);
-	explore(&walker, is_taken ? vertex->targets[0] : vertex->next, state);
-	evidence_free(&none);
-	walk_free(&walk);
-	return walker.has_differed;
+	return (is_taken || vertex->next) &&
+	       walk_can_differ_from(graph, is_taken ? vertex->targets[0] : vertex->next, state,
+				    result);
 }
 
 const struct call *call_made_by(const struct walk *walk, const struct move *move)

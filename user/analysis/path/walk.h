@@ -55,6 +55,10 @@ const struct call *call_made_by(const struct walk *walk, const struct move *move
 bool walk_can_differ(const struct graph *graph, const struct vertex *vertex, bool is_taken,
 		     const struct state *state, struct value result);
 
+/* The same for what follows from @first on. */
+bool walk_can_differ_from(const struct graph *graph, const struct vertex *first,
+			  const struct state *state, struct value result);
+
 static inline bool move_calls_out(const struct move *move)
 {
 	const struct vertex *vertex = move->from->vertex;

@@ -99,7 +99,7 @@ void match_check_lists(struct resolver *resolver, struct match *match);
 static inline void match_check_breakpoints(struct match *match)
 {
 	if (!PROBES_BY_BREAKPOINT)
-		match_rule_out(match, BY_BREAKPOINT, "breakpoints are used only on x86-64");
+		match_rule_out(match, BY_BREAKPOINT, "a target takes a breakpoint only on x86-64");
 }
 
 /* Says why @spelling matches nothing, and what is near. Returns -1. */

@@ -32,7 +32,7 @@ static void survey_symbol(void *context, const struct kernel_symbol *symbol)
 		return;
 	resolver->has_direct_calls |= text_starts(symbol->name, "register_ftrace_direct");
 	resolver->has_kprobes |= text_equal(symbol->name, "register_kprobe");
-	resolver->has_multi |= text_equal(symbol->name, "register_fprobe_ips");
+	resolver->has_multi |= text_equal(symbol->name, KPROBE_MULTI_SYMBOL);
 }
 
 static void survey(struct resolver *resolver)

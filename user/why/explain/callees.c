@@ -137,8 +137,9 @@ static bool is_better(const struct explanation *out, const struct explanation *f
 
 	if (is_predicate)
 		return decision_is_check(place) && !found->says_little;
-	return !place->doubt || (place->doubt == DOUBT_COMPUTED &&
-				 out->decided_at.kind == DECIDED_BY_CALLEE && !inner->is_plain);
+	return !place->doubt || place->doubt == DOUBT_PATCHED ||
+	       (place->doubt == DOUBT_COMPUTED && out->decided_at.kind == DECIDED_BY_CALLEE &&
+		!inner->is_plain);
 }
 
 static enum doubt follow(struct explanation *out, const struct query *inner,

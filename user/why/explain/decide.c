@@ -316,6 +316,28 @@ static void cross_conditional(struct slice *slice, struct slice_point point,
 		go_on(slice, point, move);
 }
 
+/* A result that was set before a switch stays because of the case that the table chose. */
+static void cross_table(struct slice *slice, struct slice_point point, const struct move *move)
+{
+	const struct vertex *jump = move->from->vertex;
+	struct decision by_table = { DECIDED_BY_BRANCH, .move = move };
+	struct state state = state_before(slice, &point, move);
+
+	if (point.storage == NO_STORAGE) {
+		conclude(slice, by_table);
+		return;
+	}
+	state_forget_observations(&state);
+	if (point.bytes)
+		state_suppose(&state, point.storage, expected(slice, &point));
+	for (size_t i = 0; point.bytes && !point.pending.kind && i < jump->target_count; i++)
+		if (jump->targets[i] != move->to &&
+		    walk_can_differ_from(slice->walk->graph, jump->targets[i], &state,
+					 slice->result))
+			point.pending = by_table;
+	go_on(slice, point, move);
+}
+
 static void cross(struct slice *slice, struct slice_point point, const struct move *move)
 {
 	const struct vertex *vertex = move->from->vertex;
@@ -324,8 +346,8 @@ static void cross(struct slice *slice, struct slice_point point, const struct mo
 		cross_write(slice, point, move);
 	else if (vertex_is_conditional(vertex))
 		cross_conditional(slice, point, move);
-	else if (vertex->target_count > 1 && !point.pending.kind && point.storage == NO_STORAGE)
-		conclude(slice, (struct decision){ DECIDED_BY_BRANCH, .move = move });
+	else if (vertex->target_count > 1 && !point.pending.kind)
+		cross_table(slice, point, move);
 	else
 		go_on(slice, point, move);
 }

@@ -14,6 +14,7 @@ enum doubt {
 	DOUBT_AMBIGUOUS,
 	DOUBT_COMPUTED, /* or loaded, at `from` */
 	DOUBT_UNCONDITIONAL, /* it is an argument, or the same on every path */
+	DOUBT_PATCHED, /* the same, since the kernel has patched the check out */
 };
 
 struct decision_site {

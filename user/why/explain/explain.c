@@ -232,6 +232,9 @@ static void describe_doubt(struct explanation *out, const struct query *query,
 {
 	enum doubt doubt = doubt_about(found);
 
+	if (doubt == DOUBT_UNCONDITIONAL && !found->at->is_copied &&
+	    has_patched_check(run->graph, query->result))
+		doubt = DOUBT_PATCHED;
 	if (all_name_one_call(found, &run->walk)) {
 		describe_call_from_anywhere(out, query, run, found->at->move);
 		return;

@@ -57,13 +57,24 @@ static struct outcome *count_outcome(struct outcomes *outcomes, int64_t result, 
 	return outcome;
 }
 
+/* 0 unless the values of a call picked its condition, which other calls then may not share. */
+static uint64_t choice_of(const struct explanation *explanation)
+{
+	uint64_t choice = 0;
+
+	vec_for_each(check, &explanation->decided_at.statement.checks)
+		if (check->is_needed && check->held.choice)
+			choice = hash_pair(choice + check->at.addr, check->held.choice);
+	return choice;
+}
+
 static uint64_t decision_key(const struct explanation *explanation)
 {
 	const struct decision_site *place = &explanation->decided_at;
 	uint64_t key = hash_pair(hash_pair((uintptr_t)place->from.site, (uintptr_t)place->to.site),
 				 (uint64_t)place->kind << 8 | place->doubt);
 
-	key = hash_pair(key, (uintptr_t)place->callee);
+	key = hash_pair(key + choice_of(explanation), (uintptr_t)place->callee);
 	for (size_t i = 0; i + 1 < explanation->chain.count; i++)
 		key = hash_pair(key + (uint64_t)explanation->chain.at[i + 1].result,
 				(uintptr_t)explanation->chain.at[i].call.site ^
@@ -203,11 +214,15 @@ struct counted_call outcomes_add(struct outcomes *outcomes, const struct sample 
 	uint64_t hash = call_hash(hit->call);
 	struct path *path = map_get(&outcomes->by_call, (uintptr_t)outcome, hash);
 
+	if (path && choice_of(&path->explanation)) {
+		hash = hash_pair(hash, call_hash_of_values(hit->call));
+		path = map_get(&outcomes->by_call, (uintptr_t)outcome, hash);
+	}
 	if (!path) {
 		uint64_t merged = outcomes->merged;
 
 		path = explain_hit(outcomes, outcome, hit);
-		if (outcomes->by_call.count == MOST_REMEMBERED_CALLS)
+		if (outcomes->by_call.count >= MOST_REMEMBERED_CALLS)
 			map_free(&outcomes->by_call);
 		if (merged == outcomes->merged)
 			map_put(&outcomes->by_call, (uintptr_t)outcome, hash, path);
@@ -265,8 +280,14 @@ bool outcomes_retrace(struct outcomes *outcomes, struct counted_call counted,
 
 	if (!is_same_call(&counted.path->explanation, exact))
 		return false;
+	if (path && choice_of(&path->explanation)) {
+		hash = hash_pair(hash, call_hash_of_values(exact));
+		path = map_get(&outcomes->by_call, (uintptr_t)counted.path, hash);
+	}
 	if (!path) {
 		path = explain_again(outcomes, counted, exact, machine);
+		if (outcomes->by_call.count >= MOST_REMEMBERED_CALLS)
+			map_free(&outcomes->by_call);
 		map_put(&outcomes->by_call, (uintptr_t)counted.path, hash, path);
 	}
 	counted.path->count--;

@@ -31,8 +31,8 @@ static bool is_unseen(const struct operand *operand, const struct probe_values *
 
 void wish_for_check(struct wishes *wishes, const struct move *check)
 {
-	const struct move *setter =
-		check->from->vertex->target_count > 1 ? NULL : flags_setter(check);
+	/* Before a table's jump that is the test of its bounds, which still has the index. */
+	const struct move *setter = flags_setter(check);
 
 	wish_for_step(wishes, check->observation);
 	if (!setter)
