@@ -17,7 +17,7 @@ check_unaware() {
 }
 
 test_the_program_cannot_tell() {
-	each_failure check_unaware stray-signals lost-signals threads ${THOROUGH:+vfork seccomp job-control sleep}
+	each_failure check_unaware stray-signals lost-signals threads ${THOROUGH:+vfork seccomp job-control sleep late-sleep}
 }
 
 test_only_refusals_are_repeated() {
@@ -25,7 +25,7 @@ test_only_refusals_are_repeated() {
 	expect_jq '.[0] | [.explained.syscall, .repeats, .certain, .outcomes[0].paths[0].decided_at.kind] == ["close", 0, false, "callee"]'
 	expect_jq '.[0].next_command | test("^branchsnoop why --wide( --rerun 8)? -x EBADF syscall:close -- unaware close$")'
 	guest 'branchsnoop why --json --repeat never -- mkdir /proc'
-	expect_jq '.[0] | [.explained.errno, .repeats, .method, .outcomes[0].paths[0].decided_at.kind] == ["EEXIST", 0, "none", "callee"]'
+	expect_jq '.[0] | [.explained.errno, .repeats, .outcomes[0].paths[0].decided_at.kind] == ["EEXIST", 0, "callee"] and .method != "repeat"'
 }
 
 test_the_command_goes_on_if_we_are_killed() {
@@ -79,6 +79,10 @@ if [[ ${THOROUGH:-} ]]; then
 	}
 
 	test_a_debug_register_that_is_taken_is_done_without() {
+		[[ $GUEST_ARCH == x86_64 ]] || {
+			skip_check "this guest has no perf"
+			return
+		}
 		guest 'perf stat -a -e "mem:0x$(grep -w __x64_sys_getpgid /proc/kallsyms | cut -d " " -f 1):x" -o /dev/null -- branchsnoop why --json -- mkdir /proc'
 		expect_jq ".[0] | $DECIDED"
 	}

@@ -162,6 +162,14 @@ static bool sleeping_undisturbed(void)
 	       child_was_fine(child) && is_refused();
 }
 
+/* The same once a tracer has given up stopping it at every call. */
+static bool sleeping_after_work(void)
+{
+	for (int i = 0; i < 6000; i++)
+		getppid();
+	return sleeping_undisturbed();
+}
+
 static bool closing_once(void)
 {
 	return close(1000) && errno == EBADF;
@@ -189,6 +197,7 @@ static const struct {
 	{ "job-control", with_job_control },
 	{ "tracer", as_a_tracer },
 	{ "sleep", sleeping_undisturbed },
+	{ "late-sleep", sleeping_after_work },
 	{ "close", closing_once },
 };
 

@@ -5,7 +5,8 @@
 
 /* SYSCALL_PREFIX starts the names of the system calls' functions. SYSCALL_ALIASES has the public
  * name and the kernel's for those that differ here alone. SYSCALL_DISPATCHER is the function that
- * takes the address of their table.
+ * takes the address of their table. RESULT_REPLACES_ARGUMENT says whether a call's result goes
+ * where its first argument was.
  *
  * The rest are about hardware breakpoints in the kernel: whether one can stay on a target for every
  * task, whether one can belong to a task, and whether the kernel leaves one by a single step. */
@@ -17,6 +18,7 @@
 #define PROBES_BY_BREAKPOINT true
 #define TASKS_OWN_BREAKPOINTS true
 #define STEPS_PAST_BREAKPOINTS false
+#define RESULT_REPLACES_ARGUMENT false
 #elif defined(__aarch64__)
 #define NATIVE_ARCH ARCH_ARM64
 #define SYSCALL_PREFIX "__arm64_sys_"
@@ -25,6 +27,7 @@
 #define PROBES_BY_BREAKPOINT false
 #define TASKS_OWN_BREAKPOINTS false
 #define STEPS_PAST_BREAKPOINTS true
+#define RESULT_REPLACES_ARGUMENT true
 #else
 #error "branchsnoop runs on x86-64 and arm64"
 #endif

@@ -266,6 +266,7 @@ static void leave_call(struct tracer *tracer, struct tracee *tracee, int64_t res
 	}
 	tracer->streak = 0;
 	memcpy(failure.arguments, tracee->call.arguments, sizeof(failure.arguments));
+	syscall_watch_note_interruption(tracer->watch, &failure);
 	hold(tracer, tracee, &failure);
 }
 
@@ -292,14 +293,19 @@ static bool is_returning(struct tracee *tracee, int64_t expected)
 	pid_t tid = (pid_t)tracee->tid;
 	int64_t result;
 
-	return !task_syscall_read(tid, &tracee->call) && tracee->call.number >= 0 &&
+	return !task_syscall_read_at_signal(tid, &tracee->call) && tracee->call.number >= 0 &&
 	       !task_syscall_result(tid, &tracee->call, &result) && result == expected;
 }
 
 /* A tracee is woken even by what it ignores, and calls such as epoll_wait() then fail. */
-static void hide_interruption(struct tracee *tracee, int signal)
+static void hide_interruption(struct tracer *tracer, struct tracee *tracee, int signal)
 {
-	if (!is_returning(tracee, -EINTR) || (signal && !task_ignores(tracee->tid, signal)))
+	bool can_restart =
+		is_returning(tracee, -EINTR) &&
+		(!RESULT_REPLACES_ARGUMENT ||
+		 syscall_watch_restore_argument(tracer->watch, tracee->tid, &tracee->call));
+
+	if (!can_restart || (signal && !task_ignores(tracee->tid, signal)))
 		tracee->restarts = 0;
 	else if (++tracee->restarts % MOST_RESTARTS)
 		task_syscall_rewind((pid_t)tracee->tid, &tracee->call);
@@ -359,7 +365,7 @@ static void at_signal(struct tracer *tracer, struct tracee *tracee, int signal)
 			return;
 		}
 		if (!tracer->repeat.has_begun || tracee != tracer->repeat.tracee)
-			hide_interruption(tracee, signal);
+			hide_interruption(tracer, tracee, signal);
 		go_on(tracer, tracee, signal);
 		return;
 	}
@@ -394,7 +400,7 @@ static void at_event(struct tracer *tracer, struct tracee *tracee, int event, in
 			    WEXITED | WNOHANG | WNOWAIT | __WALL))
 			tracee_of(tracer, (uint32_t)other);
 	} else if (tracer->is_parting && signal == SIGTRAP) {
-		hide_interruption(tracee, 0);
+		hide_interruption(tracer, tracee, 0);
 	}
 	go_on(tracer, tracee, 0);
 }

@@ -17,6 +17,7 @@
 
 enum {
 	MOST_WAITING_FAILURES = 1 << 16,
+	MOST_INTERRUPTIONS = 1024,
 };
 
 static_assert((int)BREAKPOINT_COUNT == BREAKPOINTS_AT_ONCE &&
@@ -47,6 +48,7 @@ struct syscall_watch {
 	VEC(struct reported_failure) waiting;
 	size_t first_waiting;
 	VEC(struct reported_failure) stopping;
+	struct map interruptions; /* by task: its last call that failed with EINTR */
 	struct hit_log log;
 	struct breakpoint_hits delivered;
 	struct syscall_counts counts;
@@ -78,12 +80,34 @@ static struct failure failure_of(const struct failure_report *report)
 	return failure;
 }
 
+static void forget_interruptions(struct syscall_watch *watch)
+{
+	map_for_each(slot, &watch->interruptions)
+		free(slot->value);
+	map_free(&watch->interruptions);
+}
+
+void syscall_watch_note_interruption(struct syscall_watch *watch, const struct failure *failure)
+{
+	if (!RESULT_REPLACES_ARGUMENT || failure->result != -EINTR)
+		return;
+	if (watch->interruptions.count == MOST_INTERRUPTIONS)
+		forget_interruptions(watch);
+
+	struct failure *copy = xcalloc(1, sizeof(*copy));
+
+	*copy = *failure;
+	free(map_remove(&watch->interruptions, failure->tid, 0));
+	map_put(&watch->interruptions, failure->tid, 0, copy);
+}
+
 static void take_failure(struct syscall_watch *watch, const struct failure_report *report)
 {
 	struct reported_failure reported = { failure_of(report), report->signal, report->generation,
 					     hit_log_take(&watch->log, report->record.tid,
 							  report->hits) };
 
+	syscall_watch_note_interruption(watch, &reported.failure);
 	if (!reported.signal && watch->waiting.count >= MOST_WAITING_FAILURES) {
 		notebook_drop(&watch->notes, reported.failure.tid);
 		watch->counts.lost++;
@@ -185,6 +209,7 @@ void syscall_watch_close(struct syscall_watch *watch)
 	vec_free(&watch->waiting);
 	vec_free(&watch->stopping);
 	vec_free(&watch->delivered);
+	forget_interruptions(watch);
 	hit_log_clear(&watch->log);
 	notebook_free(&watch->notes);
 	free(watch);
@@ -355,6 +380,22 @@ int syscall_watch_stop_of(struct syscall_watch *watch, uint32_t tid, struct fail
 		return signal;
 	}
 	return 0;
+}
+
+bool syscall_watch_restore_argument(struct syscall_watch *watch, uint32_t tid,
+				    struct task_syscall *call)
+{
+	read_reports(watch);
+
+	struct failure *noted = map_remove(&watch->interruptions, tid, 0);
+	bool is_same = noted && noted->number == (uint64_t)call->number &&
+		       !memcmp(noted->arguments + 1, call->arguments + 1,
+			       sizeof(call->arguments) - sizeof(call->arguments[0]));
+
+	if (is_same)
+		call->arguments[0] = noted->arguments[0];
+	free(noted);
+	return is_same;
 }
 
 void syscall_watch_forget_stop(struct syscall_watch *watch, uint32_t tid)

@@ -3,6 +3,7 @@
 #ifndef BRANCHSNOOP_SOURCE_SYSCALLS_WATCH_H
 #define BRANCHSNOOP_SOURCE_SYSCALLS_WATCH_H
 
+#include "arch/syscall.h"
 #include "code/breakpoint.h"
 #include "model/failure.h"
 #include "source/live/request.h"
@@ -63,6 +64,13 @@ int syscall_watch_stop_of(struct syscall_watch *watch, uint32_t tid, struct fail
 /* Has syscall_watch_next() deliver the failure for which @tid, or with 0 any task, will not stop
  * after all. */
 void syscall_watch_forget_stop(struct syscall_watch *watch, uint32_t tid);
+
+/* Where a result replaces the first argument, a call that failed with EINTR can be made again only
+ * if that was kept. The first notes a failure that the watch did not report itself. The second puts
+ * the argument back in @call, once, and returns false if it has none for that call. */
+void syscall_watch_note_interruption(struct syscall_watch *watch, const struct failure *failure);
+bool syscall_watch_restore_argument(struct syscall_watch *watch, uint32_t tid,
+				    struct task_syscall *call);
 
 /* True if a tracee has made a child that is about to trace it. That tracee is sent a signal too. */
 bool syscall_watch_wants_release(const struct syscall_watch *watch);
