@@ -10,7 +10,10 @@ check_function() {
 	local function error
 	[[ $MACHINE == *debug || $1 != sample-freq ]] || return 0 # notrace
 	look_up_failure "$1"
-	guest "branchsnoop why --json --no-follow -x $error $function -- fail $1 5"
+	local options=--no-follow
+	# Its check is among blocks that arm64 refuses to probe, so only a repeat shows it.
+	[[ $GUEST_ARCH-$1 != arm64-soft-limit ]] || options=
+	guest "branchsnoop why --json $options -x $error $function -- fail $1 5"
 	expect_status 0
 	expect_jq '.[0].calls == 5'
 	expect_decision "$1"

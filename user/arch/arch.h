@@ -40,6 +40,7 @@ struct arch {
 	uint8_t link; /* holds the return address at entry; NO_REGISTER if the stack's top does */
 	uint8_t argument_count, arguments[MOST_ARGUMENT_REGISTERS];
 	uint32_t caller_saved; /* a bit for each register that a call may change */
+	uint32_t hook_clobbers; /* the same for the tracing hook, while a tracer is on it */
 
 	/* The kernel's struct pt_regs, as an array of 64-bit words. See arch/registers.h. */
 	struct saved_layout {

@@ -108,6 +108,7 @@ static void connect(struct graph *graph, const struct function_code *code, struc
 		graph->body = vertex_end(vertex);
 		vertex->is_call = false;
 		vertex->effect = no_effect();
+		vertex->effect.clobbers = graph->arch->hook_clobbers;
 	} else if (insn->flags & INSN_HAS_TARGET && vertex_calls_out(vertex)) {
 		if (!name_callee(graph, vertex) && vertex->is_call)
 			goes_on = vertex->is_call = false;

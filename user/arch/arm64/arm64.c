@@ -86,6 +86,7 @@ const struct arch arm64_arch = {
 	.argument_count = 8,
 	.arguments = { 0, 1, 2, 3, 4, 5, 6, 7 },
 	.caller_saved = (BIT(19) - 1) | BIT(ARM64_LR),
+	.hook_clobbers = (BIT(18) - BIT(9)) | BIT(ARM64_LR),
 	.saved = { in_order, .flags = 33, .pc = 32, .awaits_pad = PSTATE_BTYPE, .count = 34 },
 	.ops = &ops,
 };
