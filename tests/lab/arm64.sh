@@ -156,3 +156,13 @@ if [[ $MACHINE == arm64-6.1 ]]; then
 		expect_jq '[.[0].outcomes[] | [.reason, .count]] == [["SOCKET_RCVBUFF", 5]]'
 	}
 fi
+
+# A kprobe is a debug exception here, so these are what its own handling runs.
+test_probes_on_locks_and_on_debug_exceptions_do_not_hang() {
+	local via
+	for via in $(working_mechanisms fentry kprobe); do
+		guest "branchsnoop report --json --buffer 256K -n 2000 $via:{'*spin_*lock*','*_break_hook','*breakpoint_*','*single_step*','*brk*'} -- busy"
+		expect_status 0
+		expect_jq '.[0].samples > 0'
+	done
+}

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2016 # the guest expands these
 # Nothing hangs the machine, and no probe outstays its time.
 # machines: unmitigated
-# thorough machines: default 6.1 arm64
+# thorough machines: default 6.1
 
 LOCKS='_raw_spin_lock _raw_spin_unlock_irqrestore _raw_spin_lock_irqsave%return'
 

@@ -47,15 +47,28 @@ void hit_log_add(struct hit_log *log, const struct hit_report *report)
 	vec_push(hits, hit);
 }
 
-/* A step past a breakpoint meets it again if an interrupt or a fault comes first. */
+static bool is_like_the_last(const struct breakpoint_hits *hits, size_t at)
+{
+	return at && at < hits->count && hits->at[at].addr == hits->at[at - 1].addr &&
+	       !memcmp(hits->at[at].saved, hits->at[at - 1].saved,
+		       arch_native()->register_count * sizeof(hits->at->saved[0]));
+}
+
+/* A step past a breakpoint meets it again if an interrupt or a fault comes first. That is rare, so
+ * three in a row are the rounds of a loop that keeps its state in memory. */
 static void drop_echoes(struct breakpoint_hits *hits)
 {
-	size_t size = arch_native()->register_count * sizeof(hits->at->saved[0]), kept = 0;
+	size_t kept = 0;
 
-	vec_for_each(hit, hits)
-		if (!kept || hit->addr != hits->at[kept - 1].addr ||
-		    memcmp(hit->saved, hits->at[kept - 1].saved, size) != 0)
-			hits->at[kept++] = *hit;
+	for (size_t first = 0, end; first < hits->count; first = end) {
+		for (end = first + 1; is_like_the_last(hits, end);)
+			end++;
+
+		size_t count = end - first == 2 ? 1 : end - first;
+
+		memmove(hits->at + kept, hits->at + first, count * sizeof(*hits->at));
+		kept += count;
+	}
 	hits->count = kept;
 }
 
