@@ -5,7 +5,7 @@
 
 #include "bpf/tasks.h"
 
-struct open_call {
+struct hooked_call {
 	__u64 task, hook;
 };
 
@@ -13,7 +13,7 @@ struct open_call {
 struct {
 	__uint(type, BPF_MAP_TYPE_LRU_HASH);
 	__uint(max_entries, MOST_HOOKED_CALLS);
-	__type(key, struct open_call);
+	__type(key, struct hooked_call);
 	__type(value, __u64);
 } first_arguments SEC(".maps");
 
@@ -21,7 +21,7 @@ struct {
 static __always_inline bool probed_arguments(struct pt_regs *regs, __u64 *args)
 {
 	__u64 cookie = bpf_get_attach_cookie(regs), role = cookie % HOOK_ROLES;
-	struct open_call call = { bpf_get_current_task(), cookie / HOOK_ROLES };
+	struct hooked_call call = { bpf_get_current_task(), cookie / HOOK_ROLES };
 
 	function_arguments(regs, args);
 	if (role == HOOK_KEEPS_ARGUMENT)

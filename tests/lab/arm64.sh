@@ -161,7 +161,7 @@ fi
 test_probes_on_locks_and_on_debug_exceptions_do_not_hang() {
 	local via
 	for via in $(working_mechanisms fentry kprobe); do
-		guest "branchsnoop report --json --buffer 256K -n 2000 $via:{'*spin_*lock*','*_break_hook','*breakpoint_*','*single_step*','*brk*'} -- busy"
+		guest "branchsnoop report --json --buffer 256K -n 2000 $via:{'*spin_*lock*','*break*','*step*','*brk*'} -- busy"
 		expect_status 0
 		expect_jq '.[0].samples > 0'
 	done

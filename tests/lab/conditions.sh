@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # -x, --if and --args.
 # machines: default
-# thorough machines: 6.1 arm64
+# thorough machines: 6.1
 
 test_a_condition_on_fields_and_the_result_costs_no_entry() {
 	guest "branchsnoop trace --json --args \

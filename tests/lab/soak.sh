@@ -10,6 +10,8 @@
 SOAK_SECONDS=${SOAK_SECONDS:-60}
 SOAK_SEED=${SOAK_SEED:-1}
 WITNESS_CALLS=200
+WITNESSED=do_getpgid
+[[ $MACHINE != arm64* ]] || WITNESSED=__arm64_sys_getpgid
 MODULES=(dummy ifb veth)
 
 # Subshells reseed $RANDOM, so each choice is made here and left in $choice.
@@ -71,20 +73,20 @@ disturb() {
 # The witness's calls are all hits, or else covered by what the summary admits to.
 expect_sums_to_agree() {
 	expect_jq "(map(select(.kind == \"hit\")) | length) == .[-1].hits"
-	expect_jq "(map(select(.comm == \"witness\" and .target == \"do_getpgid\")) | length) as \$seen |
+	expect_jq "(map(select(.comm == \"witness\" and .target == \"$WITNESSED\")) | length) as \$seen |
 		.[-1] | \$seen <= $WITNESS_CALLS and (.complete == false or \$seen == $WITNESS_CALLS) and
 		(.blind_ns > 0 or \$seen + .lost + .missed >= $WITNESS_CALLS)"
 }
 
 expect_nothing_attached() {
-	guest "${BUILD_DIR@Q}/tests/lib/bpf-leftovers && free-registers &&
+	guest "${GUEST_BUILD@Q}/tests/lib/bpf-leftovers && free-registers &&
 		cat /sys/kernel/tracing/enabled_functions /sys/kernel/debug/kprobes/list"
 	expect_eq "$status $(<out)" '0 4' 'what is left'
 }
 
 trace_round() {
 	local witness options count disturbances=
-	choose {fentry:,kprobe:,kprobe.multi:,}do_getpgid
+	choose {fentry:,kprobe:,kprobe.multi:,}"$WITNESSED"
 	witness=$choice
 	choose '--comm witness' '--comm witness' '--comm witness -g' '--buffer 64K' \
 		'--buffer 64K --source callchain'

@@ -92,7 +92,7 @@ uint64_t fixed_loads_step(struct fixed_loads *loads, const struct effect *effect
 	uint64_t made = address_made_by(loads, effect);
 	uint64_t read = effect->operation == OP_ADDRESS ? 0 : fixed_address(loads, &effect->from);
 
-	for (uint8_t reg = 0; reg < REGISTER_COUNT; reg++)
+	for (unsigned int reg = 0; reg < REGISTER_COUNT; reg++)
 		if (effect->clobbers >> reg & 1)
 			loads->pages[reg] = loads->slots[reg] = 0;
 	if (effect->to.kind == OPERAND_REGISTER && !effect_compares(effect)) {
