@@ -53,6 +53,11 @@ stop_tracer() {
 	hits=${BASH_REMATCH[1]}
 }
 
+end_why() {
+	kill "$tracer"
+	wait "$tracer" "$reader" || die "why ended with status $?"
+}
+
 median() {
 	printf '%s\n' "$@" | sort -n |
 		awk '{ v[NR] = $1 } END { print (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2 }'
