@@ -11,6 +11,7 @@
 
 #include "arch/compat.h"
 #include "arch/syscall.h"
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "model/error_code.h"
@@ -26,6 +27,7 @@
 
 enum {
 	WAIT_MS = 15,
+	IDLE_WAIT_MS = 250,
 	MOST_SYSCALLS = 1024,
 };
 
@@ -54,6 +56,7 @@ struct syscalls {
 	struct ending ending;
 	struct glances glances;
 	bool has_gaps, lacks_exits, has_stopped;
+	uint64_t last_failure_ns; /* on the coarse clock */
 };
 
 static int seize_threads(struct tracer *tracer, uint32_t pid)
@@ -185,7 +188,11 @@ void syscalls_wait(struct syscalls *syscalls, int other)
 {
 	struct pollfd waits[] = { { syscalls->news, POLLIN, 0 }, { other, POLLIN, 0 } };
 
-	poll(waits, ARRAY_SIZE(waits), WAIT_MS);
+	/* A task that stops wakes us, and other failures wait: the longer, the rarer they have
+	 * been. */
+	uint64_t quiet_ms = (coarse_now_ns() - syscalls->last_failure_ns) / NS_PER_MS;
+
+	poll(waits, ARRAY_SIZE(waits), (int)MIN(WAIT_MS + quiet_ms / 4, IDLE_WAIT_MS));
 }
 
 static void foresee(const struct syscalls *syscalls, const struct coming_call *call)
@@ -402,6 +409,7 @@ bool syscalls_next(struct syscalls *syscalls, struct failed_call *call)
 
 void syscalls_resume(struct syscalls *syscalls, struct failed_call *call, bool holds_again)
 {
+	syscalls->last_failure_ns = coarse_now_ns();
 	if (!holds_again && syscall_watch_has_exits(syscalls->watch))
 		syscall_watch_pass(syscalls->watch, &call->failure);
 	if (call->is_held)
