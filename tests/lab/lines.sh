@@ -18,7 +18,7 @@ test_a_hit_reads_like_source_code() {
 test_a_line_and_an_inlined_function_are_targets() {
 	guest 'branchsnoop trace --json --no-fold array_map_alloc_check%return -- bad-map 5'
 	local line
-	line=$(jq -rs 'map(.branches[-1]?.from | select(.file) | "\(.file):\(.line)")[0]' out)
+	line=$(jq -rs 'map(.branches[-1]?.from | select(.file) | "\(.file):\(.line)") | group_by(.) | max_by(length)[0]' out)
 	[[ $line == kernel/bpf/arraymap.c:* ]] || fail "the last branch is at $line"
 	guest "branchsnoop report --json --by caller $line bpf_map_attr_numa_node -- bad-map 5"
 	expect_err 'bpf_map_attr_numa_node is inlined'
