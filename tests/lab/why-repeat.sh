@@ -26,6 +26,7 @@ test_only_refusals_are_repeated() {
 	expect_jq '.[0].next_command | test("^branchsnoop why --wide( --rerun 8)? -x EBADF syscall:close -- unaware close$")'
 	guest 'branchsnoop why --json --repeat never -- mkdir /proc'
 	expect_jq '.[0] | [.explained.errno, .repeats, .outcomes[0].paths[0].decided_at.kind] == ["EEXIST", 0, "callee"] and .method != "repeat"'
+	[[ $GUEST_ARCH != x86_64 ]] || expect_jq '.[0].method == "none"'
 }
 
 test_the_command_goes_on_if_we_are_killed() {
